@@ -19,7 +19,12 @@ export default async function floor() {
   const busy = await besideFloor({ count: 2000, concurrency: 32, args: ['--concurrency', '32'] });
   const slow = await besideFloor({ count: 40, concurrency: 40, flags: ['--latency', '200'] });
   return [
-    { workload: '2,000 scenarios, 32 at once', measured: busy.measured, target: '3× the floor', met: busy.ratio <= 3 },
+    {
+      workload: '2,000 scenarios, 32 at once',
+      measured: busy.measured,
+      target: '2.5× the floor',
+      met: busy.ratio <= 2.5,
+    },
     {
       workload: '40 scenarios at 200 ms, defaults',
       measured: slow.measured,

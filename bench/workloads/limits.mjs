@@ -86,8 +86,20 @@ function installedSize() {
   };
 }
 
+async function manyScenarios() {
+  const count = CONVERSATIONS / 5;
+  const run = await withServer([], ({ url }) => timeCli(tripsProject(count, url), ['run', '--concurrency', '32']));
+  return {
+    workload: `${counted(count, 'scenario')}, peak memory`,
+    measured: mebibytes(run.mebibytes),
+    target: 'under 250 MiB',
+    met: run.mebibytes < 250,
+  };
+}
+
 export default async function* limits() {
   yield await narrowServer();
   yield* await growth();
+  yield await manyScenarios();
   yield installedSize();
 }

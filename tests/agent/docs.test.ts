@@ -4,28 +4,15 @@ import { parse } from 'yaml';
 import { projectWith, sparring } from '../support/cli.ts';
 import { blocksIn } from '../support/pages.ts';
 import { startServer } from '../support/stand-in.ts';
-import { calling, json, saying, TOOLS } from './support.ts';
+import { saying, serveExamples, TOOLS } from './support.ts';
 
 const blocks = [...blocksIn('docs/guide/agents.md'), ...blocksIn('docs/reference/agents.md')];
 const modules = Object.fromEntries(blocks.filter(({ file }) => file).map(({ file, content }) => [file, content]));
 // Those that need FastAPI or LangGraph are the projects in examples/, which tests/frameworks/examples.test.ts runs.
 const examples = blocks.filter(({ language, text }) => language === 'yaml' && !/uvicorn|graph\.ts/.test(text));
 
-async function serve(body, response, { url }) {
-  const booking = { name: 'book', arguments: { to: 'OSL' } };
-  if (url === '/threads') return json(response, { thread: { id: 't1' }, welcome: 'Hello.' });
-  if (url === '/threads/t1') return json(response, { bubbles: [{ text: 'Booked.' }], actions: [booking] });
-  if (url === '/v1/chat/completions') {
-    const message = body.messages.at(-1).role === 'tool' ? { content: 'Booked.' } : calling('book', booking.arguments);
-    return json(response, { choices: [{ message }] });
-  }
-  const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: booking };
-  if (body.mcp_url) await fetch(body.mcp_url, { method: 'POST', body: JSON.stringify(call) });
-  json(response, { reply: 'Booked.' });
-}
-
 test.each(examples.map(({ text }) => text))('the example works: %j', async (example) => {
-  const { origin } = await startServer(serve);
+  const { origin } = await startServer(serveExamples);
   const { system, ...settings } = parse(example.replace(/http:\/\/localhost:\d+/, origin));
   const isBlind = system.http && !system.http.mcp && !system.http.tool_calls;
   const goal = isBlind ? { checker: { name: 'must_state', details: 'Booked' } } : { book: { to: 'OSL' } };

@@ -65,3 +65,17 @@ export function calling(name, args) {
   const text = typeof args === 'string' ? args : JSON.stringify(args);
   return { content: null, tool_calls: [{ id: `id-${name}`, type: 'function', function: { name, arguments: text } }] };
 }
+
+/** The agent behind the manual's examples over HTTP. */
+export async function serveExamples(body, response, { url }) {
+  const booking = { name: 'book', arguments: { to: 'OSL' } };
+  if (url === '/threads') return json(response, { thread: { id: 't1' }, welcome: 'Hello.' });
+  if (url === '/threads/t1') return json(response, { bubbles: [{ text: 'Booked.' }], actions: [booking] });
+  if (url === '/v1/chat/completions') {
+    const message = body.messages.at(-1).role === 'tool' ? { content: 'Booked.' } : calling('book', booking.arguments);
+    return json(response, { choices: [{ message }] });
+  }
+  const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: booking };
+  if (body.mcp_url) await fetch(body.mcp_url, { method: 'POST', body: JSON.stringify(call) });
+  json(response, { reply: 'Booked.' });
+}

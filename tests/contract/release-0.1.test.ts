@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { programFor } from '../../src/cli/program.ts';
 import * as library from '../../src/index.ts';
-import { calling, json, saying, TOOLS } from '../agent/support.ts';
+import { saying, serveExamples, TOOLS } from '../agent/support.ts';
 import { projectWith, sparring } from '../support/cli.ts';
 import { writeFiles } from '../support/folders.ts';
 import { blocksOf, follow } from '../support/pages.ts';
@@ -44,25 +44,12 @@ test('the tutorial on labels reaches its decision, once its stand-in is not prob
   expect(await follow(blocks, root)).toBe(13);
 });
 
-async function serve(body, response, { url }) {
-  const booking = { name: 'book', arguments: { to: 'OSL' } };
-  if (url === '/threads') return json(response, { thread: { id: 't1' }, welcome: 'Hello.' });
-  if (url === '/threads/t1') return json(response, { bubbles: [{ text: 'Booked.' }], actions: [booking] });
-  if (url === '/v1/chat/completions') {
-    const message = body.messages.at(-1).role === 'tool' ? { content: 'Booked.' } : calling('book', booking.arguments);
-    return json(response, { choices: [{ message }] });
-  }
-  const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: booking };
-  if (body.mcp_url) await fetch(body.mcp_url, { method: 'POST', body: JSON.stringify(call) });
-  json(response, { reply: 'Booked.' });
-}
-
 const agentBlocks = blocksOf(page('agents.md'));
 
 test.each(agentBlocks.filter(({ file }) => !file).map(({ text }) => text))(
   'an agent is reached by %j',
   async (text) => {
-    const { origin } = await startServer(serve);
+    const { origin } = await startServer(serveExamples);
     const { system, ...settings } = parse(text.replace(/http:\/\/localhost:\d+/, origin));
     const isBlind = system.http && !system.http.mcp && !system.http.tool_calls;
     const goal = isBlind ? { checker: { name: 'must_state', details: 'Booked' } } : { book: { to: 'OSL' } };
