@@ -193,9 +193,7 @@ function read(
       return void body.destroy();
     }
     if (!onText) return void chunks.push(chunk);
-    // Most bodies come in one piece, which needs no native converter either.
-    const isLast = body === incoming && incoming.complete && incoming.readableLength === 0;
-    const piece = take(chunk, !isLast);
+    const piece = take(chunk, true);
     try {
       if (piece && onText(piece, response)) lingerTimer ??= setTimeout(() => finish(response, false), LINGER_MS);
     } catch (error) {
