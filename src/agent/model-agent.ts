@@ -10,7 +10,7 @@ import { addTo, noUsage } from '../record/usage.ts';
 import { AgentError, OutageError } from '../tools/infrastructure.ts';
 import { backoffMs, sleep, withDeadline } from '../util/async.ts';
 import { leaveBatch } from '../util/batcher.ts';
-import { Fault } from '../util/fault.ts';
+import { toolTimeoutFault } from '../util/fault.ts';
 import { withoutReasoning } from '../util/reasoning.ts';
 import { fillKnown } from '../util/template.ts';
 import type { AdapterContext, AgentAdapter, HistoryEvent, SessionStart } from './adapter.ts';
@@ -46,13 +46,7 @@ export function modelAdapter(
         const { text } = await withDeadline(
           callForModel(host, name, args, id),
           { timeoutMs: timeout.seconds * 1000, signal: host.signal },
-          // The model waits for the project's tool, and has done nothing wrong.
-          () =>
-            new Fault(
-              'infrastructure_error',
-              `${name} did not finish within ${timeout.seconds} s (system.timeout_seconds).`,
-              { errorCode: 'timeout' },
-            ),
+          () => toolTimeoutFault(name, timeout.seconds),
         );
         return { role: 'tool', content: text, callId: id, name };
       }

@@ -4,7 +4,7 @@ import type { Tools } from '../tools/tool.ts';
 import type { ToolRunner } from '../tools/tool-runner.ts';
 import type { UserAction, UserCall, UserView } from '../user/user.ts';
 import { withDeadline } from '../util/async.ts';
-import { Fault } from '../util/fault.ts';
+import { Fault, toolTimeoutFault } from '../util/fault.ts';
 import { toBoundedJson } from '../util/json.ts';
 import { suggest } from '../util/suggest.ts';
 import type { EngineSetup } from './setup.ts';
@@ -53,10 +53,7 @@ async function runCall({ name, args: given = {} }: UserCall, options: UserTurnsO
   if (!tool) throw userError(`called ${name}, which is not among the scenario's user_tools. ${suggest(name, names)}`);
   const args = toBoundedJson(given, `The input of ${name}`);
   const startedAt = performance.now();
-  const tooSlow = (): Fault => {
-    const message = `The user's tool ${name} did not finish within ${seconds} s (system.timeout_seconds).`;
-    return new Fault('infrastructure_error', message, { errorCode: 'timeout' });
-  };
+  const tooSlow = (): Fault => toolTimeoutFault(`The user's tool ${name}`, seconds);
   const limit = { timeoutMs: seconds * 1000, signal };
   const {
     thrown: _thrown,

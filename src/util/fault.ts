@@ -42,3 +42,9 @@ export class Fault extends Error {
     this.errorCode = options.errorCode ?? (options.halts === 'bad_input' ? 'bad_setup' : 'unknown');
   }
 }
+
+/** A tool that runs out of time is no failure of whoever called it. `tool` starts the message. */
+export function toolTimeoutFault(tool: string, seconds: number): Fault {
+  const message = `${tool} did not finish within ${seconds} s (system.timeout_seconds).`;
+  return new Fault('infrastructure_error', message, { errorCode: 'timeout' });
+}

@@ -2,14 +2,12 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { parse } from 'yaml';
 import { programFor } from '../../src/cli/program.ts';
 import * as library from '../../src/index.ts';
-import { saying, serveExamples, TOOLS } from '../agent/support.ts';
-import { projectWith, sparring } from '../support/cli.ts';
-import { writeFiles } from '../support/folders.ts';
+import { runExample } from '../agent/examples.ts';
+import { projectWith } from '../support/cli.ts';
 import { blocksOf, follow } from '../support/pages.ts';
-import { freePort, startServer } from '../support/stand-in.ts';
+import { freePort } from '../support/stand-in.ts';
 
 // The examples of the 0.1.0 manual, as they were. Each edit below is an upgrade step in the changelog.
 const read = (name) => readFileSync(`tests/fixtures/manual-0.1.0/${name}`, 'utf8');
@@ -49,22 +47,7 @@ const agentBlocks = blocksOf(page('agents.md'));
 test.each(agentBlocks.filter(({ file }) => !file).map(({ text }) => text))(
   'an agent is reached by %j',
   async (text) => {
-    const { origin } = await startServer(serveExamples);
-    const { system, ...settings } = parse(text.replace(/http:\/\/localhost:\d+/, origin));
-    const isBlind = system.http && !system.http.mcp && !system.http.tool_calls;
-    const goal = isBlind ? { checker: { name: 'must_state', details: 'Booked' } } : { book: { to: 'OSL' } };
-    const folder = projectWith({
-      'tools.mjs': TOOLS,
-      'scenarios.json': saying(['OSL'], { goal, context: { customer: 'c1' } }),
-      'sparring.yaml': {
-        ...settings,
-        scenarios: 'scenarios.json',
-        tools: 'tools.mjs',
-        system: { ...system, simulated_user: { provider: 'rules' } },
-      },
-    });
-    for (const { file, content } of agentBlocks) if (file) writeFiles(folder, { [file]: content });
-    const { json: report, stderr } = await sparring(folder, 'run', '--json', { DESK_TOKEN: 'token-for-tests' });
+    const { json: report, stderr } = await runExample(text, agentBlocks);
     expect(report.completion, stderr).toMatchObject({ passed: 1, of: 1 });
   },
 );

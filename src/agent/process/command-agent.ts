@@ -54,17 +54,16 @@ export function commandAdapter(config: ProcessConfig, context: AdapterContext): 
     const line = objectIn(text);
     if (!line && answers === 0) haltIfMisprinted(text);
     if (!line) return false;
-    if (isLogLine(line, isAnswer(line))) {
-      const problem = `The agent's only line for this turn was taken for a log, because of its level: ${shorten(text, 200)}`;
-      const listener = isAnswer(line) ? listeners.get(line.conversation_id) : undefined;
-      if (listener?.answer) listener.host.setTimeoutCause(async () => new Fault('infrastructure_error', problem));
+    const hasAnswer = isAnswer(line);
+    const listener = listeners.get(line.conversation_id);
+    if (isLogLine(line, hasAnswer)) {
+      if (hasAnswer && listener?.answer) listener.host.setTimeoutCause(async () => takenForLog(text));
       return false;
     }
-    if (isAnswer(line) && answers === 0 && !('conversation_id' in line)) {
+    if (hasAnswer && answers === 0 && !('conversation_id' in line)) {
       halt(`The agent printed an answer with no conversation_id: ${shorten(text, 200)}`);
     }
-    const listener = listeners.get(line.conversation_id);
-    const isOurs = isAnswer(line) ? listener || finished.has(line.conversation_id) : line.error && listener?.answer;
+    const isOurs = hasAnswer ? listener || finished.has(line.conversation_id) : line.error && listener?.answer;
     if (!isOurs) return false;
     const misplaced = findMisplacedCalls(line);
     if (misplaced) halt(`The agent reports tool calls under "${misplaced}". Put them under "tool_calls".`);
@@ -96,6 +95,11 @@ export function commandAdapter(config: ProcessConfig, context: AdapterContext): 
     return { greeting: context.speaksFirst ? await send('') : undefined, send, close };
   }
   return supervisor.wrap({ open }, context);
+}
+
+function takenForLog(text: string): Fault {
+  const problem = `The agent's only line for this turn was taken for a log, because of its level: ${shorten(text, 200)}`;
+  return new Fault('infrastructure_error', problem);
 }
 
 function readAnswer(line: Fields, host: AdapterHost): Answer {
