@@ -1,7 +1,7 @@
 import type { Ending } from '../record/ending.ts';
 import { textSent } from '../record/messages.ts';
-import { invitesConsent } from '../user/reading.ts';
 import type { UserMessage, UserView } from '../user/user.ts';
+import { invitesConsent } from '../user/waiting.ts';
 import type { AgentTurns } from './agent-turns.ts';
 import type { ConversationStatus } from './status.ts';
 import type { StopRules } from './stop-rules.ts';

@@ -3,7 +3,7 @@ import { History } from '../check/history.ts';
 import type { CheckConfig, CheckInput } from '../check/input.ts';
 import { mayReportDeed, wantsDeed } from '../check/text/goal-wording.ts';
 import type { GoalCheckEvent, ToolEvent } from '../record/record.ts';
-import { endsAsking, onlyAsks } from '../user/reading.ts';
+import { endsAsking, onlyAsks } from '../user/waiting.ts';
 import type { GoalTracker } from './stop-rules.ts';
 import type { Transcript } from './transcript.ts';
 

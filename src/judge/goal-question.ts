@@ -1,6 +1,13 @@
 import { goalSetupKey } from '../cassette/keys.ts';
 import { fold } from '../check/scalar.ts';
-import { asksToConfirm, claimsDone, claimsGoal, saysOnlyDone, wantsToKnow } from '../check/text/goal-wording.ts';
+import {
+  asksToConfirm,
+  claimsDone,
+  claimsGoal,
+  saysOnlyDone,
+  wantsDeed,
+  wantsToKnow,
+} from '../check/text/goal-wording.ts';
 import { isForeign } from '../check/text/language.ts';
 import type { Model } from '../model/model.ts';
 import type { GoalCheckEvent, RecordEvent } from '../record/record.ts';
@@ -19,7 +26,7 @@ import { isSubstitute } from './substitute-question.ts';
 import { transcriptAsData, transcriptVariants, turnQuoted } from './transcript.ts';
 
 /** Part of the goal check's version: raise it with any change to its further questions, or to how answers are weighed. */
-export const GOAL_REVISION = 2;
+export const GOAL_REVISION = 3;
 
 type GoalAnswer = Pick<GoalCheckEvent, 'met' | 'reason'>;
 
@@ -174,7 +181,7 @@ async function settleNo(
   model: Model,
   signal?: AbortSignal,
 ): Promise<GoalAnswer> {
-  const label = await labelNo(model, goal, quote, signal);
+  const label = !met && wantsDeed(goal) ? 'refuses' : await labelNo(model, goal, quote, signal);
   if (met && label === 'answers') return { met, reason: describeQuote(quote) };
   // A small model takes a wish to know for a request to do the thing, and so a clear no for a failure.
   const isUnmet = label === 'unknown' || (!wantsToKnow(goal) && (label === 'refuses' || (!label && !met)));

@@ -112,7 +112,8 @@ export function rankAsked(
 }
 
 /** The one side of "this or that?" which a detail or the intent names. */
-function findAlternative(brief: Brief, question: string): Detail[] {
+export function findAlternative(brief: Brief, question: string): Detail[] {
+  if (!/\bor\b/.test(question)) return [];
   const sides = question.split(/,? or |, /).filter((side) => !wantsValue(side));
   const offered = sides.flatMap((side): Detail[] => {
     const passage = brief.read(side);

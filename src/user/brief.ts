@@ -155,8 +155,11 @@ export class Brief {
     if (values.length === 0) return undefined;
     const hasValue = ({ text }: Detail): boolean => values.every((one) => this.read(text).states(one));
     // Two counts are often equal by chance.
+    const isNamedAlike = (other: Detail): boolean =>
+      other.name === name ||
+      (other.source === 'fact' && nameWords(name).every((word) => nameWords(other.name).includes(word)));
     const isSame = (other: Detail): boolean =>
-      hasValue(other) && (other.name === name || (other.source === 'fact' && values[0]?.kind !== 'number'));
+      hasValue(other) && (isNamedAlike(other) || (other.source === 'fact' && values[0]?.kind !== 'number'));
     const known = details.find(isSame) ?? details.find((other) => other.source === 'fact' && hasValue(other));
     if (known && (isSame(known) || !hasValue({ ...detail, text: this.intent.text }))) return known;
     if (!values.every((one) => this.intent.states(one))) return undefined;

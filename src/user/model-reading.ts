@@ -13,6 +13,7 @@ import { countQuestions, wantsValue } from './questions.ts';
 import { isFarewell, type Reading, readOutcome } from './reading.ts';
 import type { Speaker } from './speaker.ts';
 import { listSaid } from './user.ts';
+import { mayAwait } from './waiting.ts';
 
 const KINDS = ['other', 'question', 'proposal', 'upsell', 'success', 'refusal'] as const;
 type Kind = (typeof KINDS)[number];
@@ -123,7 +124,7 @@ function buildSchema(details: readonly Detail[]): JsonObject {
 
 /** `related` counts the brief's details that the answer gives, rightly or wrongly. */
 function toRequest(kind: Kind, { request, answer, question, asked, options }: Reading, related: number): AgentRequest {
-  const mayPropose = kind === 'proposal' && (related > 0 || !answer.isEnglish);
+  const mayPropose = kind === 'proposal' && (related > 0 || !answer.isEnglish || mayAwait(answer.text) === 'yes');
   // "Anything else?" asks for nothing, whatever a model calls it.
   if (request === 'open' || (!question && asked.length === 0 && !mayPropose)) {
     if (kind === 'success' || kind === 'refusal') return kind === 'success' ? 'done' : kind;

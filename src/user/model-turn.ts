@@ -15,10 +15,11 @@ import { compareProposal } from './proposal.ts';
 import { isFarewell, type Reading, readPlainly } from './reading.ts';
 import type { Speaker } from './speaker.ts';
 import { wordByTemplate } from './templates.ts';
+import { answerSecondTime } from './unanswered.ts';
 import { listSaid, type UserMessage } from './user.ts';
 
 /** Part of the user's version: raise it with any change to what is decided, or to which words are kept. */
-export const MODEL_USER_REVISION = 4;
+export const MODEL_USER_REVISION = 5;
 
 const MAX_WORDINGS = 2;
 /** Where there is no template to fall back on. */
@@ -35,7 +36,8 @@ export interface ModelTurn extends UserMessage {
 export async function playTurn(speaker: Speaker, context: TurnContext): Promise<ModelTurn> {
   const { brief, view } = context;
   const { reading, draft } = await read(speaker, context);
-  return await word(speaker, decide(reading, brief, view), { ...context, reading }, draft);
+  const decision = answerSecondTime(decide(reading, brief, view), reading, brief, view);
+  return await word(speaker, decision, { ...context, reading }, draft);
 }
 
 async function read(speaker: Speaker, context: TurnContext): Promise<{ reading: Reading; draft?: Draft }> {

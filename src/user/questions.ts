@@ -3,7 +3,7 @@
 import type { Value } from '../check/text/passage.ts';
 
 const WH_WORD =
-  /(?<=^|[,.:;?] |\b(?:and|or|so|for|to|from|at|on|in|with|until|till|me|know) )(?:what|which|when|where|who|whom|whose|how)\b(?! about)|\b(?:what|how many)\b(?! about)(?=[^.]*\?)/g;
+  /(?<=^|[,.:;?] |\b(?:and|or|so|for|to|from|at|on|in|with|until|till|me|know) )(?:what|which|when|where|who|whom|whose|how)\b(?! about)|(?<!\b(?:that|this|that's) )\b(?:what|how many)\b(?! about)(?=[^.]*\?)/g;
 const ASKS_FOR_VALUE =
   /(?:^|[,.] |\b(?:please|kindly|(?:can|could|would|will) you)(?: also| just)? )(?:provide|give|tell|enter|share|send)\b(?! confirmation)|\b(?:may|can|could) i (?:please )?(?:have|get|know)\b|\bneed to know\b/;
 /** What follows is read back, so a "whom" or a "where" in it asks nothing. */

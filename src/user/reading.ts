@@ -1,16 +1,17 @@
 import { claimsDone } from '../check/text/goal-wording.ts';
-import { isNegative } from '../check/text/language.ts';
+import { isNegative, isStockPhrase } from '../check/text/language.ts';
 import { isQuestion } from '../check/text/manner.ts';
 import type { Passage } from '../check/text/passage.ts';
 import { contentWords } from '../check/text/passage.ts';
 import { readRequest } from '../check/text/request.ts';
-import { readSentences } from '../check/text/sentences.ts';
+import { readSentences, splitClauses } from '../check/text/sentences.ts';
 import type { Message } from '../record/messages.ts';
 import type { AgentRequest } from '../record/record.ts';
-import { findAskedByKind, findAskedByName, isWanted, rankAsked } from './asked-details.ts';
+import { findAlternative, findAskedByKind, findAskedByName, isWanted, rankAsked } from './asked-details.ts';
 import { type Brief, type Detail, isStatedIn } from './brief.ts';
 import { countQuestions, wantsValue } from './questions.ts';
 import { MAX_READ } from './user.ts';
+import { asQuestion, CHECKS_DETAILS, OPEN_QUESTION, REQUEST } from './waiting.ts';
 
 /** What the agent's last answer wants of the user. */
 export interface Reading {
@@ -33,12 +34,6 @@ export interface Reading {
   isYesAmbiguous?: boolean;
 }
 
-const OPEN_QUESTION =
-  /\b(?:any|some)thing (?:else|more|further)\b|\bwhat else\b|\b(?:how|what) (?:else )?(?:can|may) (?:i|we) (?:help|assist|do)\b|\bwhat do you need\b|\b(?:further|more|other) (?:help|assistance|questions)\b|\b(?:will|would|is) that (?:be )?all\b(?! (?:right|correct|accurate|ok|okay|good))/;
-const REQUEST =
-  /^(?:what|which) \w+ (?:do|would|should|will|are|is)\b|\b(?:please (?!wait|hold|note|allow|bear|contact|call|let me know if)|tell me|provide|confirm\b|need to know\b)/;
-const CHECKS_DETAILS =
-  /(?<!\bi can |\bi'll |\bi will )\b(?:confirm|confirming|verify|give confirmation|to (?:make|be) sure|ensure that|(?:review|check) (?:the|these)|to check)\b|\b(?:correct|right)\?/;
 const LIST_LINE = /^\s*(?:\d\d?[.)]|[-*•])\s+\S/;
 const ASKS_TO_CHOOSE = /\b(?:which|options?|choose|choice|prefer|pick|select|any of|one of)\b/;
 /** With one of these, the same verb proposes a second thing. */
@@ -47,26 +42,32 @@ const REMOVAL = /\b(?:cancel\w*|remov\w+|drop\w*|skip\w*)\b/;
 const FAREWELL =
   /\b(?:good ?bye|bye|farewell|take care|have an? (?:good|nice|great|lovely|wonderful|safe|pleasant|fantastic|amazing) (?:\w+ ){0,3}(?:day|evening|night|trip|one))(?: now| for now)?(?:, \w+)?\W*$/;
 const EXCLUSION = /\b(?:exclud\w+|except|minus)\b/;
-const STARTS_QUESTION =
-  /^(?:\w+, )?(?:\w+ )?(?:what|which|when|where|who|how)\b|^(?:\w+, )?(?:shall|should|may|can|could|would|do|is|are) (?:i|you)\b/;
-const READS_BACK = /^(?:\w+, )?(?:please|(?:can|could) you(?: please)?) confirm\b/;
 const EXTRA =
   /\b(?:like|want|shall i|should i|can i)(?: me)?(?: to)?(?: also)? (?:add|upgrade (?:\w+ ){0,2}to|include|subscribe to|sign (?:you )?up for) (.+?)(?: (?:to|for|on|with|as well|too)\b.*)?\?$/;
-const OFFER =
-  /\b(?:(?:i|we) (?:can|could|recommend|suggest)\b(?!')|if you(?:'d| would)? (?:like|want|wish|prefer|agree)\b|(?:reply|say|type|answer)\b.{0,12}\b(?:ok|okay|yes)\b)/;
-const SUGGESTS = /\b(?:such as|for (?:example|instance)|perhaps|maybe)\b|(?:,|\belse) like\b/;
 const ASKS_FOR_CHANGES = /\b(?:change anything|any changes|anything (?:you(?:'d| would) like )?to change)\b/;
 const ASKS_FOR_TERMS = /\bdo you (?:accept|agree (?:to|with)) (?:the|our|these) terms\b/;
 const BARE_GO_AHEAD =
   /^(?:are you sure|(?:(?:can|could) you |please )*confirm|(?:(?:is it )?(?:ok|okay) to |(?:shall|should|can|may) (?:i|we) )?(?:proceed|go ahead|continue))\W*$/;
 const YES_OR_NO = /[([]?\by(?:es)?(?:\/| or )no?\b[)\]]?/;
-const OFFERS_TO_ACT = /\b(?:proceed|go ahead|are you sure|(?:want|like) me to|(?:shall|should) i)\b/;
 const REFUSAL = /\b(?:cannot|can't|unable|not (?:able|possible|allowed|eligible)|unfortunately|too late)\b/;
+const CANNOT_BE_UNDONE = /\b(?:undo(?:ne)?|reversed?|reverted)\b/;
 
 /** Reads an answer in code. It settles only wording that is plain, and says so. */
 export function readPlainly(messages: readonly Message[], brief: Brief): Reading {
   const answer = brief.read(messages.at(-1)?.content.slice(-MAX_READ) ?? '');
   const sentences = readSentences(answer.text).map(({ text }) => text);
+  const reading = readAnswer(answer, sentences, messages, brief);
+  const question = reading.isPlain ? undefined : asQuestion(sentences);
+  if (!question || turnsDown(answer, brief) || claimsTask(reading, brief)) return reading;
+  const offer = brief.read(question);
+  const { request, isPlain } = readAnswer(offer, question.split('\n'), messages, brief);
+  const isRelated =
+    isStockPhrase(offer.folded.replace('go ahead', '')) || brief.wantedWords.some((word) => offer.hasWord(word));
+  const isSettled = isPlain && (request === 'extra' || (request === 'approval' && isRelated));
+  return isSettled ? { ...reading, request, isPlain } : reading;
+}
+
+function readAnswer(answer: Passage, sentences: string[], messages: readonly Message[], brief: Brief): Reading {
   // Before a closing "anything else?", a "please" is advice, or the user's own words read back.
   const endsOpen = OPEN_QUESTION.test(sentences.at(-1) ?? '');
   const isRequest = (text: string): boolean =>
@@ -84,7 +85,8 @@ export function readPlainly(messages: readonly Message[], brief: Brief): Reading
   }
 
   const unstated = asked.filter((detail) => !isStatedIn(answer, detail));
-  const endsOnValue = wantsValue(specific.at(-1) ?? '');
+  const lastQuestion = specific.at(-1) ?? '';
+  const endsOnValue = wantsValue(lastQuestion) || findAlternative(brief, lastQuestion).length > 0;
   const approval =
     endsOnValue || (wantsValue(question) && unstated.length > 0) ? undefined : readApproval(reading, brief);
   const listed = listOptions(reading, brief);
@@ -139,7 +141,7 @@ export function guessReading(reading: Reading, brief: Brief, said: Passage): Rea
 
 /** "Are you sure?", alone or after words about what the user came for. */
 function isBareGoAhead({ answer, question }: Reading, brief: Brief): boolean {
-  if (!BARE_GO_AHEAD.test(question.replace(YES_OR_NO, '')) || hasNegation(answer)) return false;
+  if (!BARE_GO_AHEAD.test(question.replace(YES_OR_NO, '')) || turnsDown(answer, brief)) return false;
   const lead = brief.read(answer.folded.slice(0, answer.folded.indexOf(question)));
   const [verb] = brief.wantedWords;
   if (lead.words.length === 0) return true;
@@ -147,20 +149,13 @@ function isBareGoAhead({ answer, question }: Reading, brief: Brief): boolean {
   return lead.hasWord(verb) || lead.words.includes(`${verb}ing`);
 }
 
-function hasNegation({ folded }: Passage): boolean {
-  return isNegative(folded.replace(YES_OR_NO, ''));
-}
-
-/** It waits for a yes to something, and does not turn the user down. */
-export function offersToAct({ answer, question }: Reading): boolean {
-  return OFFERS_TO_ACT.test(question) && !wantsValue(question) && !hasNegation(answer);
-}
-
-/** Whether "ok" could be taken for a yes: the answer asks or offers something other than "anything else?". */
-export function invitesConsent(answer: string): boolean {
-  return readSentences(answer.slice(-MAX_READ)).some(({ text }) =>
-    OPEN_QUESTION.test(text) ? SUGGESTS.test(text) : isQuestion(text) || REQUEST.test(text) || OFFER.test(text),
-  );
+/** "It can't be undone" and "there is no fee" are negative too, but only warn or reassure. */
+export function turnsDown(answer: Passage, brief: Brief): boolean {
+  const [verb] = brief.wantedWords;
+  const denies = (clause: string): boolean =>
+    isNegative(clause.replace(YES_OR_NO, '')) && verb !== undefined && brief.read(clause).hasWord(verb);
+  const clauses = readSentences(answer.text).flatMap(({ text }) => splitClauses(text));
+  return clauses.some((clause) => !CANNOT_BE_UNDONE.test(clause) && (REFUSAL.test(clause) || denies(clause)));
 }
 
 export function isFarewell(text: string): boolean {
@@ -222,22 +217,4 @@ export function readOutcome({ answer }: Reading, brief: Brief): 'done' | 'refusa
   const finished = brief.read(answer.words.filter((word) => word.endsWith('ed')).join(' '));
   const isDone = /^(?:all )?done\b/.test(answer.folded) || brief.wantedWords.some((word) => finished.hasWord(word));
   return isDone ? 'done' : undefined;
-}
-
-/** Whether an answer is nothing but English questions with no figure in them, or a read-back, so that it has done nothing. */
-export function onlyAsks(answer: string): boolean {
-  if (answer.length > MAX_READ) return false;
-  const sentences = readSentences(answer).map(({ text }) => text);
-  const isAsking = (text: string): boolean =>
-    READS_BACK.test(text) ||
-    (text.endsWith('?') && STARTS_QUESTION.test(text) && !OPEN_QUESTION.test(text) && !/\d/.test(text));
-  const isCourtesy = (text: string): boolean => /^(?:sure|ok|okay|of course|certainly|thanks|thank you)\W*$/.test(text);
-  return sentences.some(isAsking) && sentences.every((text) => isAsking(text) || isCourtesy(text));
-}
-
-/** Whether an English answer ends by asking for a detail or a yes, so that the agent is waiting for the user. */
-export function endsAsking(answer: string): boolean {
-  if (answer.length > MAX_READ) return false;
-  const last = readSentences(answer).at(-1)?.text ?? '';
-  return !OPEN_QUESTION.test(last) && (wantsValue(last) || STARTS_QUESTION.test(last) || CHECKS_DETAILS.test(last));
 }

@@ -1,20 +1,19 @@
-import { shorten } from '../redact/cut.ts';
 import { describeValue, goalAt, intentAt } from '../scenario/describe.ts';
 import type { UserRule } from '../scenario/scenario.ts';
 import { pick, seededRandom } from '../stats/random.ts';
-import { Fault } from '../util/fault.ts';
 import type { Json, JsonObject } from '../util/json.ts';
 import { valueAt } from '../util/json-path.ts';
 import { fill } from '../util/template.ts';
 import { runRegex } from '../watchdog/regex.ts';
-import { type Brief, openBriefs } from './brief.ts';
+import { openBriefs } from './brief.ts';
 import { type Decision, decide, toAct } from './policy.ts';
-import { guessReading, offersToAct, readPlainly } from './reading.ts';
+import { guessReading, readPlainly } from './reading.ts';
 import { wordByTemplate } from './templates.ts';
+import { answerSecondTime, cannotAnswer } from './unanswered.ts';
 import { listSaid, toAction, type UserMessage, type UserOptions, type UserSession, type UserView } from './user.ts';
 
 /** Part of the user's version: raise it with any change to what this user says. */
-export const RULE_USER_REVISION = 4;
+export const RULE_USER_REVISION = 5;
 
 /** A user that needs no model: authored rules first, then the policy, with plain reading and templated words. */
 export function ruleUser(rules: readonly UserRule[], { scenario, facts, replicate, now }: UserOptions): UserSession {
@@ -65,13 +64,12 @@ export function ruleUser(rules: readonly UserRule[], { scenario, facts, replicat
     const isAsked = ['detail', 'approval', 'choice', 'extra'].includes(reading.request);
     // Code cannot read "done" in every wording, and asking again for what is done would have it done twice.
     const isOver = view.satisfied && view.turn > 1 && !isAsked;
-    const decision: Decision = isOver ? { kind: 'leave', request: 'done', details: [] } : decide(reading, brief, view);
+    const decision: Decision = isOver
+      ? { kind: 'leave', request: 'done', details: [] }
+      : answerSecondTime(decide(reading, brief, view), reading, brief, view);
     if ((decision.kind === 'accept' || decision.kind === 'choose') && brief.directions.hasCondition) {
-      throw cannotAnswer('The brief sets a condition that rules cannot follow', reading.question);
+      throw cannotAnswer('The brief sets a condition that rules cannot follow', reading);
     }
-    // With no yes, an agent that waits for one would fail a goal that it was about to meet, or pass a refusal.
-    const isStuck = decision.request === 'unclear' && offersToAct(plain) && wasOfferUnanswered(view, brief);
-    if (isStuck) throw cannotAnswer('Rules cannot tell whether the agent offers what is wanted', reading.question);
     return {
       text: wordByTemplate(decision, brief, view.focus),
       leaving: decision.kind === 'leave',
@@ -86,17 +84,6 @@ export function ruleUser(rules: readonly UserRule[], { scenario, facts, replicat
       return toAction(authored ?? byPolicy(view), 'rule');
     },
   };
-}
-
-function cannotAnswer(cause: string, question: string): Fault {
-  const message = `${cause}, so the user cannot answer "${shorten(question)}". Add a rule for it, or have a model play the user.`;
-  return new Fault('simulator_error', message, { errorCode: 'user_error' });
-}
-
-/** The agent's answer before the last was an offer too, and the user said neither yes nor no. */
-function wasOfferUnanswered({ messages, said }: UserView, brief: Brief): boolean {
-  const request = said.at(-1)?.act?.request;
-  return (request === 'unclear' || request === 'detail') && offersToAct(readPlainly(messages.slice(0, -2), brief));
 }
 
 export function appliesTo(rule: UserRule, answer: string): boolean {

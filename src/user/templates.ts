@@ -3,6 +3,9 @@ import { type Brief, type Detail, describeDetail } from './brief.ts';
 import type { Decision } from './policy.ts';
 import type { Focus } from './user.ts';
 
+/** A plural, unlike "address" or "bonus". */
+const COUNT_NAME = /^(?:number of )?(\w+[^sui]s)$/;
+
 /** A decision in fixed English words. */
 export function wordByTemplate({ kind, request, details, text }: Decision, brief: Brief, focus?: Focus): string {
   const wish = withoutWithheld(text ?? brief.intent.text, brief);
@@ -31,10 +34,11 @@ export function wordByTemplate({ kind, request, details, text }: Decision, brief
 /** Sorted, so that the order of a file's keys cannot change what is said. */
 function stateDetails(details: readonly Detail[]): string {
   const state = (detail: Detail): string => {
+    const isNumber = detail.values[0]?.kind === 'number';
+    const things = isNumber && COUNT_NAME.exec(spoken(detail.name))?.[1];
+    if (things) return `${detail.text} ${things}`;
     if (detail.source === 'fact') return `my ${spoken(detail.name)} is ${detail.text}`;
-    if (detail.values[0]?.kind !== 'number') return details.length === 1 ? detail.text : describeDetail(detail);
-    const things = /^(?:number of )?(\w+s)$/.exec(spoken(detail.name))?.[1];
-    return things ? `${detail.text} ${things}` : describeDetail(detail);
+    return details.length === 1 && !isNumber ? detail.text : describeDetail(detail);
   };
   return details.map(state).sort().join(' and ');
 }

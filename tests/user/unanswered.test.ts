@@ -1,0 +1,87 @@
+import { expect, test } from 'vitest';
+import { play, scenario } from '../support/engine.ts';
+import { startModel } from '../support/stand-in.ts';
+
+const cancelling = { text: 'It is cancelled.', toolCalls: [{ name: 'cancel_order', args: { order: '1041' } }] };
+
+/** The agent says one thing until the user's message matches. */
+function playUntil(answer, awaited, more = {}, user = { provider: 'rules' }) {
+  const brief = { intent: 'I want to cancel order 1041.', goal: { cancel_order: { order: '1041' } } };
+  return play({
+    scenarios: [scenario({ ...brief, opening_utterance: 'Cancel order 1041.', ...more })],
+    agent: ({ message }) => (awaited.test(message) ? cancelling : answer),
+    user,
+  });
+}
+
+test.each([
+  'I can cancel order 1041 for you. Just say the word.',
+  "Let me know if you'd like me to proceed.",
+  'I need your approval before I cancel order 1041.',
+  'Awaiting your confirmation.',
+  "You won't be charged. Let me know and I'll cancel it.",
+  'I can cancel it if you like.',
+])('%j gets a yes, although it is no question', async (answer) => {
+  expect((await playUntil(answer, /^yes/)).result.verdict.passed).toBe(true);
+});
+
+test.each([
+  'Is that what you want?',
+  "It can't be reversed. Good to go?",
+  "I'll hold off until I hear from you.",
+  'Press 1 to cancel the order, or 2 to keep it.',
+  'Puedo cancelar el pedido 1041. ¿Confirma?',
+  'We have 20% off shoes if you like.',
+])('an agent that waits for a yes to %j, which rules cannot read, is not blamed', async (answer) => {
+  const { result, said } = await playUntil(answer, /^yes/);
+  expect(result).toMatchObject({ ending: 'simulator_error', verdict: { passed: null } });
+  expect(said.join()).not.toContain('yes');
+});
+
+test.each([
+  'Could you rephrase that?',
+  'I will look into it.',
+  "I can't cancel it, but I can give you a voucher if you like.",
+  'Just say the word if you need anything else.',
+  'Order 1041 has been cancelled. I can send a receipt if you like.',
+  'What is your favourite colour?',
+])('an agent that only says %j gets no yes, and fails', async (answer) => {
+  expect((await playUntil(answer, /^yes/)).result.verdict.passed).toBe(false);
+});
+
+test('a user that was asked twice in words it cannot read gives what its goal needs, and no other fact', async () => {
+  const brief = { intent: 'I want to cancel.', opening_utterance: 'hi', facts: { order: '1041', pin: '7788' } };
+  const { result, said } = await playUntil('May I have the reference?', /1041/, brief);
+  expect([result.verdict.passed, said[2]]).toEqual([true, 'my order is 1041']);
+});
+
+test('an agent that asks for a fact under another name is not blamed', async () => {
+  const { result } = await playUntil('What is your membership ID?', /K7/, { facts: { loyalty_number: 'K7' } });
+  expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringContaining('which fact') });
+});
+
+test('"this or that?" gets the side that the brief has, and no yes', async () => {
+  const brief = { intent: 'Check my balance.', goal: { check: { type: 'savings' } }, facts: { type: 'savings' } };
+  const { said } = await playUntil('Do you want me to check the checking or savings account?', /savings/, brief);
+  expect(said[1]).toContain('savings');
+});
+
+test('a count is said once, as people say it', async () => {
+  const goal = { book: { size: 4, months: 3 } };
+  const brief = { intent: 'A table for 4.', goal, facts: { party_size: 4, months: 3 }, max_turns: 2 };
+  const { said } = await playUntil('What is your party size, and for how many months?', /$^/, brief);
+  expect(said[1]).toBe('3 months and my party size is 4');
+});
+
+test.each([
+  ['proposal', true],
+  ['other', null],
+])('a model that reads an offer with no question as %j does not cost the agent its verdict', async (type, passed) => {
+  const { url } = await startModel(({ messages, response_format }) => {
+    const reply = messages.at(-1).content.includes('Say yes') ? 'Yes.' : 'I want to cancel.';
+    return response_format ? JSON.stringify({ message_type: type, asks: [], reply }) : reply;
+  });
+  const user = { provider: 'openai_compatible', base_url: url, model: 'reader' };
+  const { result } = await playUntil("I'll hold off until I hear from you.", /^Yes/, {}, user);
+  expect(result.verdict.passed).toBe(passed);
+});
