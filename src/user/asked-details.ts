@@ -7,7 +7,7 @@ import type { Json, JsonObject } from '../util/json.ts';
 import { escapeRegExp } from '../util/text.ts';
 import { splitSentences, splitWords } from '../util/words.ts';
 import { type Brief, type Detail, isStatedIn } from './brief.ts';
-import { countNamesAsked, countQuestions, listKindsAsked, wantsValue } from './questions.ts';
+import { countNamesAsked, countQuestions, countRolesAsked, listKindsAsked, wantsValue } from './questions.ts';
 import type { Reading } from './reading.ts';
 
 const PLAINLY_ASKS = /[?？]|\b(please|need|provide|tell me|give me|enter)\b/i;
@@ -91,15 +91,24 @@ export function rankAsked(
     const mayBeName = names > 0 && isOfKind(detail, ['name', 'code']);
     if (named.includes(detail) || (kinds.length + names >= parts && !isOfAskedKind && !mayBeName)) return 0;
     const words = nameWords(detail.name).filter(
-      (word) => !GENERIC.has(word) && !PREPOSITIONS.has(word) && asked.hasWord(word),
+      (word) => !GENERIC.has(word) && !PREPOSITIONS.has(word) && (asked.hasWord(word) || beginsCompound(word, asked)),
     );
     const isNew = !isStatedIn(said, detail);
     const isLedUpTo =
       isOfAskedKind && listWordsBefore(detail, brief).some((word) => word !== 'want' && asked.hasWord(word));
-    const own = isWanted(detail, brief) ? words.length + Number(isOfAskedKind && isNew && !/\bor\b/.test(question)) : 0;
-    // "When?" asks for a day sooner than for a time.
+    const fitsKind =
+      isOfAskedKind ||
+      isOfKind(detail, ['name']) ||
+      detail.values.length > 1 ||
+      asked.hasWord(detail.values[0]?.kind ?? '');
+    const roles = isNew && fitsKind ? countRolesAsked(question, nameWords(detail.name)) : 0;
+    const own = isWanted(detail, brief)
+      ? words.length + roles + Number(isOfAskedKind && isNew && !/\bor\b/.test(question))
+      : 0;
+    // "When?" asks for a day sooner than for a time, and for a start sooner than for an end.
     const dayFirst = isOfAskedKind && isOfKind(detail, ['date']) ? 0.25 : 0;
-    return own + dayFirst + 2 * Number(isLedUpTo) + votesFor(detail) + (isNew ? 0.5 : -0.5);
+    const endLast = roles === 0 && countRolesAsked('until', nameWords(detail.name)) > 0 ? -0.1 : 0;
+    return own + dayFirst + endLast + 2 * Number(isLedUpTo) + votesFor(detail) + (isNew ? 0.5 : -0.5);
   };
   // The answer to "this, or when …?" may be no detail at all.
   const least = /\bor\b/.test(question) ? 2 : 1;
@@ -109,6 +118,11 @@ export function rankAsked(
   const isDayAndTime =
     kinds.some(({ length }) => length > 1) && ranked[parts]?.values[0]?.kind !== ranked[0]?.values[0]?.kind;
   return ranked.slice(0, Math.max(named.length, parts + Number(isDayAndTime && kinds.length >= parts)));
+}
+
+/** As "bed" begins "bedrooms". */
+function beginsCompound(word: string, { words }: Passage): boolean {
+  return word.length > 2 && words.some((other) => other.startsWith(word) && other.length >= word.length + 4);
 }
 
 /** The one side of "this or that?" which a detail or the intent names. */

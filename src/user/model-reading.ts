@@ -1,3 +1,4 @@
+import { mayReportDeed } from '../check/text/goal-wording.ts';
 import { answerWord, objectSchema, parseObjects } from '../judge/ask.ts';
 import { confidenceIn } from '../model/confidence.ts';
 import type { AgentRequest } from '../record/record.ts';
@@ -19,6 +20,8 @@ const KINDS = ['other', 'question', 'proposal', 'upsell', 'success', 'refusal'] 
 type Kind = (typeof KINDS)[number];
 
 const EITHER_OR = /, or (?:are|do|would) you\b/;
+/** What a small model puts before the words that it was told to copy. */
+const REPORTED_AS = /^.*\b(?:mentioned|specified|stated|given) as\b/;
 const NO_DETAIL = 'something else';
 /** Below this, a model's word alone does not make the user accept, decline or leave. */
 const MIN_CONFIDENCE = 0.8;
@@ -54,12 +57,21 @@ export async function readByModel(
     related === 0 &&
     plain.question !== '' &&
     brief.details.some((one) => isStatedIn(drafted, one) && !isStatedIn(said, one));
-  const request = toRequest(isAnswered ? 'question' : kind, plain, related);
+  const isUnsure = (confidenceIn(reply, 'message_type') ?? 1) < MIN_CONFIDENCE;
+  // A model takes "You are booking two seats for Friday" for a report, though seldom with confidence.
+  const isReadBack =
+    kind === 'success' &&
+    isUnsure &&
+    shared > 0 &&
+    !plain.question &&
+    !mayReportDeed(plain.answer.text, '') &&
+    !readOutcome(plain, brief);
+  const request = toRequest(isAnswered ? 'question' : isReadBack ? 'proposal' : kind, plain, related);
   const isOnItsWord =
     request === 'done'
       ? readOutcome(plain, brief) !== 'done'
       : request === 'extra' || (request === 'approval' && shared === 0);
-  const isDoubtful = isOnItsWord && (confidenceIn(reply, 'message_type') ?? 1) < MIN_CONFIDENCE;
+  const isDoubtful = isOnItsWord && isUnsure;
   if (request !== 'detail') return { reading: { ...plain, request, isDoubtful }, draft };
 
   // A small model lists more than was asked for, and names a detail where none fits, so its draft has a vote too.
@@ -92,7 +104,8 @@ export async function extractValues(
     details: names.map((name) => JSON.stringify(name)).join(', '),
   });
   const fields = (await parseObjects((await speaker.askAside(prompt, schema)).text)).at(-1) ?? {};
-  return Object.fromEntries(details.map(({ name }) => [name, String(fields[spoken(name)] ?? '')]));
+  const copied = (name: string): string => String(fields[spoken(name)] ?? '').replace(REPORTED_AS, '');
+  return Object.fromEntries(details.map(({ name }) => [name, copied(name)]));
 }
 
 /** Out of its role, a model is less tempted to list all that it knows. */

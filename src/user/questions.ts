@@ -1,11 +1,12 @@
 // What the wording of a folded English question shows. Other languages are left to a model.
 
+import { wordSet } from '../check/text/language.ts';
 import type { Value } from '../check/text/passage.ts';
 
 const WH_WORD =
   /(?<=^|[,.:;?] |\b(?:and|or|so|for|to|from|at|on|in|with|until|till|me|know) )(?:what|which|when|where|who|whom|whose|how)\b(?! about)|(?<!\b(?:that|this|that's) )\b(?:what|how many)\b(?! about)(?=[^.]*\?)/g;
 const ASKS_FOR_VALUE =
-  /(?:^|[,.] |\b(?:please|kindly|(?:can|could|would|will) you)(?: also| just)? )(?:provide|give|tell|enter|share|send)\b(?! confirmation)|\b(?:may|can|could) i (?:please )?(?:have|get|know)\b|\bneed to know\b/;
+  /(?:^|[,.] |\b(?:please|kindly|(?:can|could|would|will) you)(?: also| just)? )(?:provide|give|tell|enter|share|send)\b(?! confirmation)|\b(?:may|can|could) i (?:please )?(?:have|get|know)\b|\bneed to know\b|\blet (?:me|us) know (?:the|your)\b/;
 /** What follows is read back, so a "whom" or a "where" in it asks nothing. */
 const READ_BACK = /(?<=\b(?:confirm|verify) that )[^.?]*/g;
 const KIND_QUESTIONS: [Value['kind'][], RegExp][] = [
@@ -14,6 +15,21 @@ const KIND_QUESTIONS: [Value['kind'][], RegExp][] = [
   [['time'], /\b(?:what|which) (?:\w+ )?time\b/g],
   [['number'], /\bhow (?:many|much)\b/g],
 ];
+/** What a question's words ask for, and the words that a detail of that sort has in its name. */
+const ROLES: [RegExp, ReadonlySet<string>][] = [
+  [/\b(?:where|city|town|area|location|place)\b/, wordSet('city town area location address origin destination')],
+  [/\bfrom\b|\b(?:leav|depart|origin|start|begin|pick)/, wordSet('from origin source departure leaving start pickup')],
+  [/\b(?:go|going|headed|heading|destination|arriv\w+|to where)\b|\bto\?/, wordSet('to destination arrival')],
+  [/\b(?:until|till|return\w*|back|drop\w*|how long)\b/, wordSet('until return end dropoff out length duration')],
+  [/\bwhom?\b/, wordSet('recipient receiver person contact')],
+  [/\bwhom?\b/, wordSet('name')],
+  [/\b(?:type|kind|sort)\b/, wordSet('type kind category genre')],
+];
+
+/** In how many ways a name's words fit what is asked, as `origin_city` fits "where from?" in two. */
+export function countRolesAsked(question: string, words: readonly string[]): number {
+  return ROLES.filter(([asks, names]) => asks.test(question) && words.some((word) => names.has(word))).length;
+}
 
 /** It cannot be answered with yes or no. */
 export function wantsValue(question: string): boolean {

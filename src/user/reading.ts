@@ -34,6 +34,7 @@ export interface Reading {
   isYesAmbiguous?: boolean;
 }
 
+const OR_SOMETHING_ELSE = /\bor (?:\w+ )?(?:any|some)thing else\?$/;
 const LIST_LINE = /^\s*(?:\d\d?[.)]|[-*•])\s+\S/;
 const ASKS_TO_CHOOSE = /\b(?:which|options?|choose|choice|prefer|pick|select|any of|one of)\b/;
 /** With one of these, the same verb proposes a second thing. */
@@ -73,7 +74,9 @@ function readAnswer(answer: Passage, sentences: string[], messages: readonly Mes
   const isRequest = (text: string): boolean =>
     REQUEST.test(text) && (!endsOpen || wantsValue(text) || CHECKS_DETAILS.test(text));
   const asking = sentences.filter((text) => isQuestion(text) || isRequest(text));
-  const specific = asking.filter((text) => !OPEN_QUESTION.test(text));
+  const specific = asking.filter(
+    (text) => !OPEN_QUESTION.test(text) || (OR_SOMETHING_ELSE.test(text) && findAlternative(brief, text).length > 0),
+  );
   const question = specific.join(' ');
   const asked = findAskedByName(brief, messages, question);
   const reading: Reading = { request: 'none', isPlain: false, answer, question, asked, options: [] };
