@@ -9,9 +9,12 @@ import { type AgentReply, type Answer, type AnyAnswer, parseAnswer, parsePartial
 import { checkDoubts } from './call-doubts.ts';
 import { CallWatcher, withWatched } from './frameworks/call-watcher.ts';
 import { frameworkOfResult } from './frameworks/detect.ts';
-import { type MadeCall, markPassedOn, withUnreported } from './frameworks/unreported-calls.ts';
+import { type MadeCall, markPassedOn, wasMadeBy, withUnreported } from './frameworks/unreported-calls.ts';
 import { findLeftOutOfAnswer, keepLeftOut, leftOutOf, withLeftOut } from './left-out.ts';
 import { withParts } from './rich-answer.ts';
+import { doubtAboutSameCall } from './same-call.ts';
+
+type ReportedCall = AgentReply['toolCalls'][number];
 
 /** Reads one session's answers, so that a tool call is recorded once whether it is made, reported or both. */
 export class AnswerReader {
@@ -29,8 +32,8 @@ export class AnswerReader {
     this.#engine = engine;
   }
 
-  noteCall(name: string, args: unknown): void {
-    this.#made.push({ name, args, during: CallWatcher.current()?.running ?? [] });
+  noteCall(name: string, args: unknown, readOnly?: boolean): void {
+    this.#made.push({ name, args, readOnly, during: CallWatcher.current()?.running ?? [] });
   }
 
   readonly setPartialAnswer: SetPartialAnswer = (read) =>
@@ -45,7 +48,9 @@ export class AnswerReader {
     checkDoubts(answer, this.#readOnlyTools, this.#made);
     const reply = parseAnswer(answer);
     reply.usage &&= withNamedModel(reply.usage, asFields(given).model);
-    reply.toolCalls = this.#unrecorded(reply.toolCalls);
+    reply.toolCalls = this.#unrecorded(reply.toolCalls, (doubt) => {
+      throw new Fault('infrastructure_error', doubt);
+    });
     const unknown = reply.toolCalls.find(({ no_result }) => no_result === 'unknown');
     if (unknown) {
       const message = `The agent reported a call of ${unknown.name}, but not whether it ran. Report its result or its error too, or have it call the tool through Sparring.`;
@@ -56,14 +61,14 @@ export class AnswerReader {
   }
 
   async readLate(given: AnyAnswer): Promise<Answer> {
-    const answer = this.#readPartial(await toPlainAnswer(given, () => {}));
+    const answer = this.#readPartial(await toPlainAnswer(given, () => {}), (doubt) => this.#engine.withdraw(doubt));
     this.#made = [];
     return answer;
   }
 
-  #readPartial(answer: unknown): Answer {
+  #readPartial(answer: unknown, onDoubt?: (doubt: string) => void): Answer {
     const { text, parts, toolCalls } = parsePartialAnswer(this.#withResumedCalls(answer));
-    return { text, parts, toolCalls: this.#unrecorded(toolCalls), usage: readUsage(asFields(answer).usage) };
+    return { text, parts, toolCalls: this.#unrecorded(toolCalls, onDoubt), usage: readUsage(asFields(answer).usage) };
   }
 
   /** A framework's result is read with its watched calls. Any other answer may come from code that ran a framework. */
@@ -96,25 +101,35 @@ export class AnswerReader {
     return { ...answer, toolCalls };
   }
 
-  /** The reported calls that did not go through Sparring. */
-  #unrecorded(calls: AgentReply['toolCalls']): AgentReply['toolCalls'] {
+  /** The reported calls that did not go through Sparring. `onDoubt` is told of a write that may or may not have. */
+  #unrecorded(calls: ReportedCall[], onDoubt?: (doubt: string) => void): ReportedCall[] {
     if (calls.length === 0) return calls;
     const unmatched = [...this.#made];
-    const claim = (name: string, matches: (args: unknown) => boolean = () => true): boolean => {
-      const index = unmatched.findIndex((made) => made.name === name && matches(made.args));
-      return index >= 0 && unmatched.splice(index, 1).length > 0;
+    const claim = ({ name }: ReportedCall, matches: (made: MadeCall) => boolean = () => true): MadeCall | undefined => {
+      const index = unmatched.findIndex((made) => made.name === name && matches(made));
+      return index < 0 ? undefined : unmatched.splice(index, 1)[0];
     };
+    const doubtAbout = (call: ReportedCall, made: MadeCall): string | undefined =>
+      call.read_only || made.readOnly || wasMadeBy(call, made)
+        ? undefined
+        : doubtAboutSameCall(call.name, call.args, made.args);
     return (
       calls
-        .filter((call) => !claim(call.name, (args) => isDeepStrictEqual(toJson(args ?? {}), call.args)))
+        .map((call): ReportedCall => (this.#readOnlyTools.includes(call.name) ? { ...call, read_only: true } : call))
+        .filter((call) => !claim(call, ({ args }) => isDeepStrictEqual(toJson(args ?? {}), call.args)))
         // The agent's own tool may have passed the call on with other arguments.
-        .filter((call) => !mayHaveSucceeded(call) || !claim(call.name))
-        .map((call) => (this.#readOnlyTools.includes(call.name) ? { ...call, read_only: true } : call))
+        .filter((call) => !mayHaveSucceeded(call) || !claim(call, (made) => !doubtAbout(call, made)))
+        .filter((call) => {
+          const made = mayHaveSucceeded(call) && claim(call);
+          const doubt = made && doubtAbout(call, made);
+          if (doubt) onDoubt?.(doubt);
+          return !made;
+        })
     );
   }
 }
 
-function mayHaveSucceeded({ error, no_result }: AgentReply['toolCalls'][number]): boolean {
+function mayHaveSucceeded({ error, no_result }: ReportedCall): boolean {
   return error === undefined || no_result === 'unknown' || no_result === 'not_finished';
 }
 

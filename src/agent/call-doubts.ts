@@ -5,6 +5,8 @@ import { asFields, asList } from '../wire/fields.ts';
 
 /** On a reported call: why it is not known whether that ran. */
 export const DOUBT = Symbol('doubt');
+/** The same, for a doubt that matters only if the call writes. */
+export const WRITE_DOUBT = Symbol('writeDoubt');
 /** On a reported call: true if it ran a sub-agent whose calls are not reported. */
 export const HIDES_CALLS = Symbol('hidesCalls');
 
@@ -19,8 +21,10 @@ export function checkDoubts(
 ): void {
   for (const call of asList(asFields(answer).toolCalls)) {
     const { name, [DOUBT]: doubt, [HIDES_CALLS]: hidesCalls, [UNWATCHED]: isUnwatched } = Object(call);
+    const { readOnly, [WRITE_DOUBT]: writeDoubt } = Object(call);
     if (doubt) throw new Fault('infrastructure_error', doubt);
     if (readOnlyTools.includes(name)) continue;
+    if (writeDoubt && !readOnly) throw new Fault('infrastructure_error', writeDoubt);
     if (isUnwatched && !made.some((one) => one.name === name)) {
       const message = `The graph answered a call of ${name} without invoking that tool, so it is not known whether it ran. If it is blocked, give its ToolMessage status: 'error'. Otherwise run it with the tool's invoke(), or through wrapTools.`;
       throw new Fault('infrastructure_error', message);

@@ -11,6 +11,7 @@ import type { AdapterHost } from './adapter.ts';
 import { type AnswerObject, parsePartialAnswer, toFields } from './answer.ts';
 import { CallList } from './http/tool-calls.ts';
 import type { ObserverContext } from './observer.ts';
+import { doubtAboutSameCall } from './same-call.ts';
 
 /** Pydantic AI has a model give a structured answer by calling this, and runs nothing. */
 export const OUTPUT_TOOL = /^final_result(?:_|$)/;
@@ -26,13 +27,22 @@ interface Seen {
   hasSpan?: boolean;
 }
 
+/** A call that the agent reported, or made through Sparring. */
+interface Known {
+  name: unknown;
+  args: unknown;
+  id?: string;
+  readOnly?: boolean;
+  report?: unknown;
+}
+
 /** The tool calls of one conversation, as its model's traffic or its spans show them. */
 export class ObservedCalls {
   /** For the inner adapter, so that a call which is also reported, or made over MCP, is recorded once. */
   readonly host: AdapterHost;
   readonly #readOnlyTools: readonly string[];
   #seen: Seen[] = [];
-  #made: { name: string; args: unknown }[] = [];
+  #made: Known[] = [];
   #readPartial: (() => unknown) | undefined;
   /** Why the calls cannot be known. */
   #fault: Fault | undefined;
@@ -145,23 +155,27 @@ export class ObservedCalls {
   }
 
   #take(given: unknown): unknown[] {
-    const reported = asList(given).map((report) => ({
-      report,
-      name: toolNameIn(report),
-      args: parsePartialAnswer({ toolCalls: [report] }).toolCalls[0]?.args,
-    }));
-    const known: { name: unknown; args: unknown; report?: unknown }[] = [...reported, ...this.#made.splice(0)];
-    const claim = ({ call }: Seen, sameArgs: boolean): (typeof known)[number] | undefined => {
+    const reported = asList(given).map((report): Known => {
+      const [read] = parsePartialAnswer({ toolCalls: [report] }).toolCalls;
+      return { report, name: toolNameIn(report), id: read?.id, args: read?.args, readOnly: read?.read_only };
+    });
+    const known = [...reported, ...this.#made.splice(0)];
+    const claim = ({ call }: Seen, matches: (other: Known) => boolean = () => true): Known | undefined => {
       // MCP clients may put the server's name before a tool's.
-      const isSame = ({ name, args }: (typeof known)[number]): boolean =>
-        (call.name === name || call.name.endsWith(`__${name}`)) && (!sameArgs || isDeepStrictEqual(args, call.args));
-      const index = known.findIndex(isSame);
+      const index = known.findIndex(
+        (other) => (call.name === other.name || call.name.endsWith(`__${other.name}`)) && matches(other),
+      );
       return index < 0 ? undefined : known.splice(index, 1)[0];
     };
-    const exact = this.#seen.map((seen) => claim(seen, true));
+    const exact = this.#seen.map((seen) => claim(seen, ({ args }) => isDeepStrictEqual(args, seen.call.args)));
+    const alike = this.#seen.map(
+      (seen, index) => exact[index] ?? claim(seen, (other) => !this.#doubtAbout(seen, other)),
+    );
     const calls: unknown[] = [];
     this.#seen = this.#seen.filter((seen, index) => {
-      const duplicate = exact[index] ?? claim(seen, false);
+      const duplicate = alike[index] ?? claim(seen);
+      const doubt = duplicate && !seen.outcome?.failed && this.#doubtAbout(seen, duplicate);
+      if (doubt) this.#fault ??= new Fault('infrastructure_error', doubt);
       const { call, outcome } = seen;
       if (duplicate) calls.push(...(duplicate.report ? [duplicate.report] : []));
       else if (outcome || this.#readOnlyTools.includes(call.name))
@@ -170,6 +184,11 @@ export class ObservedCalls {
       return !duplicate && !outcome && seen.isCarried;
     });
     return [...calls, ...known.flatMap(({ report }) => report ?? [])];
+  }
+
+  #doubtAbout({ call }: Seen, { id, name, args, readOnly }: Known): string | undefined {
+    const isLookup = readOnly || this.#readOnlyTools.some((tool) => tool === name || tool === call.name);
+    return isLookup || (id && id === call.id) ? undefined : doubtAboutSameCall(call.name, call.args, args);
   }
 }
 

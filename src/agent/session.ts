@@ -45,7 +45,7 @@ export async function openSession(
     tools: Object.fromEntries(start.tools.map(({ name }) => [name, (args: unknown) => host.callTool(name, args)])),
     // A call that comes in over the network is outside the case, where a patched Date would not reach the tool.
     callTool(name, args, tool, id) {
-      reader.noteCall(name, args);
+      reader.noteCall(name, args, tool?.readOnly);
       return withCase(current, () => engine.callTool(name, args, tool, id));
     },
     // Outside the case, so that a patched Date never reaches retries or deadlines.

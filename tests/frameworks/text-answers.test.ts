@@ -48,6 +48,15 @@ test.each(['book', 'reserve'])(
   },
 );
 
+test('a tool that changes a value before it passes its call on is still one write', async () => {
+  await startModel(({ results }) => (results[0] ? 'Done.' : { call: 'book', args: { to: 'Oslo' } }));
+  const { result, calls } = await playLead(`export const lead = async ({ messages, tools }) => {
+    const own = { book: tool({ inputSchema: schema, execute: () => tools.book({ to: 'OSL' }) }) };
+    return new ToolLoopAgent({ model: plain.settings.model, tools: own }).generate({ messages });
+  };`);
+  expect([describeCalls(calls), result.verdict.passed]).toEqual([['1 book(OSL): ok'], true]);
+});
+
 function playImporting(name) {
   const files = {
     'agent.mjs': `import '${name}'; export default () => 'Hello.';`,

@@ -3,12 +3,14 @@ import { toJson } from '../../util/json.ts';
 import { asFields, type Fields } from '../../wire/fields.ts';
 import { toolNameIn } from '../../wire/items.ts';
 import { parsePartialAnswer } from '../answer.ts';
-import { DOUBT } from '../call-doubts.ts';
+import { DOUBT, WRITE_DOUBT } from '../call-doubts.ts';
+import { doubtAboutSameCall } from '../same-call.ts';
 
 /** A call that went through Sparring, with the watched calls that were under way as it began. */
 export interface MadeCall {
   name: string;
   args: unknown;
+  readOnly?: boolean;
   during: readonly Fields[];
 }
 
@@ -16,15 +18,18 @@ export interface MadeCall {
 export function withUnreported(reports: readonly unknown[], watched: readonly Fields[]): unknown[] {
   const places = new Map<Fields, number>();
   const taken = new Set<number>();
-  for (const isSame of [hasSameId, hasSameRequest, hasSameName]) {
+  const groups = reports.map((report) => [report]);
+  for (const isSame of [hasSameId, hasSameRequest, mayBeSameRequest, hasSameName]) {
     for (const seen of watched.filter((one) => !places.has(one))) {
       const place = reports.findIndex((report, index) => !taken.has(index) && isSame(report, seen));
       if (place < 0) continue;
       places.set(seen, place);
       taken.add(place);
+      if (isSame === hasSameName && !seen.readOnly)
+        groups[place] = [{ ...asFields(reports[place]), [WRITE_DOUBT]: doubtAbout(reports[place], seen) }];
     }
   }
-  const [first, groups]: [unknown[], unknown[][]] = [[], reports.map((report) => [report])];
+  const first: unknown[] = [];
   let group = first;
   for (const seen of watched) {
     if (places.has(seen)) group = groups[places.get(seen) ?? 0] ?? first;
@@ -59,6 +64,11 @@ export function markPassedOn(
   });
 }
 
+/** Whether Sparring was called from inside the framework's tool that the report is of, whatever that did to the values. */
+export function wasMadeBy(report: unknown, { during }: MadeCall): boolean {
+  return during.some((seen) => hasSameId(report, seen) || hasSameRequest(report, seen));
+}
+
 function hasSameId(report: unknown, { id }: Fields): boolean {
   return id !== undefined && [asFields(report).id, asFields(report).resumes].includes(id);
 }
@@ -69,6 +79,14 @@ function hasSameName(report: unknown, { name }: Fields): boolean {
 
 function hasSameRequest(report: unknown, seen: Fields): boolean {
   return hasSameName(report, seen) && isDeepStrictEqual(argumentsOf(report), argumentsOf(seen));
+}
+
+function mayBeSameRequest(report: unknown, seen: Fields): boolean {
+  return hasSameName(report, seen) && !doubtAbout(report, seen);
+}
+
+function doubtAbout(report: unknown, seen: Fields): string | undefined {
+  return doubtAboutSameCall(String(seen.name), argumentsOf(report), argumentsOf(seen));
 }
 
 function argumentsOf(report: unknown): unknown {
