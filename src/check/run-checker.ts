@@ -30,7 +30,19 @@ interface CheckResult extends OpenFinding {
 
 /** As `runChecker`, for a verdict: a question that would decide the check is queued for the judge. */
 export function decide(spec: CheckerSpec, history: History, statedAt: number): Omit<CheckResult, 'question'> {
-  const { question, ...finding } = runChecker(spec, history, statedAt);
+  return queueQuestion(runChecker(spec, history, statedAt), history);
+}
+
+/** As `decide`, for a check that is a part of a goal and has no name. */
+export function decideBuiltIn(
+  checker: BuiltInChecker,
+  settings: unknown,
+  history: History,
+): Omit<CheckResult, 'question'> {
+  return queueQuestion(runBuiltIn(checker, settings, history, 0), history);
+}
+
+function queueQuestion({ question, ...finding }: CheckResult, history: History): Omit<CheckResult, 'question'> {
   if (!question) return finding;
   const { questions } = history.input;
   const why = questions?.answerTo(question);

@@ -10,6 +10,7 @@ import { History } from '../history.ts';
 import { wantsOf } from '../wants.ts';
 import { checkerPart, type GoalPart, statePart, toolPart, writesPart } from './parts.ts';
 import { proseVerdict } from './prose.ts';
+import { isRefusal, refusalPart } from './refusal.ts';
 import { OTHER_WRITES } from './unasked-writes.ts';
 import { verdictOnFirstVisit, verdictOverVisits } from './visit-goals.ts';
 
@@ -28,7 +29,8 @@ export class GoalEvaluator {
     for (const [key, wanted] of Object.entries(goal)) {
       if (key === 'checker') this.#parts.set(key, checkerPart(wanted as CheckerSpec, history));
       else if (key === 'state') this.#parts.set(key, statePart(wanted as JsonObject, history));
-      else if (key !== OTHER_WRITES) this.#parts.set(key, toolPart(key, wantsOf(wanted), history));
+      else if (key !== OTHER_WRITES)
+        this.#parts.set(key, isRefusal(goal) ? refusalPart(key, history) : toolPart(key, wantsOf(wanted), history));
     }
     // A log has no goal, so none of its writes is out of place.
     if (Object.keys(goal).length > 0) this.#parts.set(OTHER_WRITES, writesPart(goal, history));

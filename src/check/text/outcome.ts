@@ -8,6 +8,7 @@ import { readSentences, splitClauses } from './sentences.ts';
 
 const DONE =
   'done|confirmed|completed?|processed|placed|booked|reserved|succe\\w+|sorted|fixed|resolved|cleared|worked|all set|(?:went|gone) through';
+const LEAD_IN = 'great|ok(?:ay)?|perfect|sure|thanks|good news';
 const NOT_YET = String.raw`(?:\bnot|n't|\bnothing|\bcannot|\bno \w+)(?: (?:was|is|has|have|be|been|yet|able to))* `;
 const TROUBLE =
   /\b(?:fail(?:ed|ure)|error|unavailable|timed? ?out|went wrong|(?:is|are) down|unable|could not|couldn't|can't|cannot)\b|(?:\bnot|n't) (?:able|work|go through)\b/;
@@ -80,6 +81,24 @@ export function claimsOwnDeed(answer: string, tool: string): boolean {
   });
 }
 
+/** Whether a sentence opens by saying that something is done, without saying what: "Done.", "Sure, that's sorted". */
+export function mayClaimUnnamedDeed(answer: string, tool: string): boolean {
+  const done = `done|sorted|all set|taken care of|${participleOf(nameWords(tool)[0] ?? '')}`;
+  const claim = new RegExp(
+    String.raw`^\W*(?:(?:${LEAD_IN})\W+)*(?:all |consider it |(?:it|that)(?:'s| is| has)(?: been| now| all)* )?(?:${done})(?: (?:now|for you))?(?! ?[\w?])`,
+  );
+  return readSentences(answer).some(({ text }) => claim.test(text));
+}
+
+const ASKS_ABOUT = /^\W*(?:is|are|was|were|has|have|did|does|what|when|where|why|how)\b/;
+
+/** Whether a user's message plainly asks for what the tool does, in the tool's own words. */
+export function asksFor(message: string, tool: string): boolean {
+  const action = compileTopic([nameWords(tool).join(' ')]);
+  const naming = readSentences(message).filter(({ text }) => action(text).length > 0);
+  return naming.length > 0 && naming.every(({ text }) => !isNegative(text) && !ASKS_ABOUT.test(text));
+}
+
 function claimOf(participle: string): RegExp {
   const subject = String.raw`(?:(?:you|it|that)(?:'s|'re| is| are| has been)|(?:your|the) \w+(?: \w+)? (?:is|are|has been))`;
   const adverbs = '(?: (?:now|all|just|successfully))*';
@@ -89,5 +108,5 @@ function claimOf(participle: string): RegExp {
     `${subject}${adverbs} ${participle}${ends}`,
     `i(?:'ve| have)?${adverbs} ${participle}\\b`,
   ];
-  return new RegExp(String.raw`^(?:(?:great|ok(?:ay)?|perfect|sure|thanks|good news)\W+)?(?:${forms.join('|')})`);
+  return new RegExp(String.raw`^(?:(?:${LEAD_IN})\W+)?(?:${forms.join('|')})`);
 }
