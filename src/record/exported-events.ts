@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import type { Json } from '../util/json.ts';
 import type { Part } from './parts.ts';
-import type { RecordEvent } from './record.ts';
+import { isRichEvent, type RecordEvent, type ToolEvent } from './record.ts';
 
 // What `runs export` writes of an event, and `runs import` reads. Any other field is dropped both ways: times, ids and
 // sources differ between two runs of the same conversation.
@@ -48,6 +48,20 @@ const fault = v.object({
   actual: v.optional(v.object({ result: v.optional(json), error: optionalText })),
 });
 
+/** The fields of a call that a chat message holds, and those that are dropped. */
+type InMessage = 'type' | 'turn' | 'visit' | 'by' | 'name' | 'args' | 'result';
+type Dropped = 'id' | 'source' | 'span_ms' | 'changes' | 'error_fields';
+
+/** Every other field of a call, so a new one does not compile until it is listed. */
+const callDetails = {
+  error: optionalText,
+  no_result: v.optional(v.picklist(['not_run', 'not_finished'])),
+  outcome_unknown: v.optional(v.literal(true)),
+  as_told: v.optional(v.literal(true)),
+  read_only: v.optional(v.literal(true)),
+  fault: v.optional(fault),
+} satisfies Record<Exclude<keyof ToolEvent, InMessage | Dropped>, unknown>;
+
 const eventsSchema = v.pipe(
   v.array(
     v.variant('type', [
@@ -60,12 +74,7 @@ const eventsSchema = v.pipe(
         name: v.string(),
         args: json,
         result: v.optional(json),
-        error: optionalText,
-        no_result: v.optional(v.picklist(['not_run', 'not_finished'])),
-        outcome_unknown: v.optional(v.literal(true)),
-        as_told: v.optional(v.literal(true)),
-        read_only: v.optional(v.literal(true)),
-        fault: v.optional(fault),
+        ...callDetails,
       }),
     ]),
   ),
@@ -74,6 +83,12 @@ const eventsSchema = v.pipe(
 );
 
 export type ExportedEvent = v.InferOutput<typeof eventsSchema>[number];
+
+/** Whether chat messages alone would lose some of what is exported of an event. */
+export function needsEvents(event: RecordEvent): boolean {
+  const hasDetail = (key: string): boolean => Reflect.get(event, key) !== undefined;
+  return isRichEvent(event) || (event.type === 'tool' && Object.keys(callDetails).some(hasDetail));
+}
 
 export function exportEvents(events: readonly RecordEvent[]): ExportedEvent[] {
   return v.parse(

@@ -219,3 +219,19 @@ test('a fork is refused before any call', async () => {
   const forking = fork(project, store(await run(), EVENTS), 'trip', { turn: 2, agent: chatty });
   await expect(forking).rejects.toThrow('which a fork cannot repeat');
 });
+
+test.each([
+  { result: 'Blocked by policy', as_told: true },
+  { outcome_unknown: true },
+  { result: { fare: 120 }, read_only: true },
+  { result: { charged: 40 }, error: 'Timed out.' },
+  { error: 'It waits for approval.', no_result: 'not_run' },
+])('an export and an import keep a call with %j', async (fields) => {
+  const { folder, run, store } = await prepare();
+  const call = { type: 'tool', turn: 1, by: 'agent', name: 'refund', args: {}, source: 'reported', ...fields };
+  const events = [{ type: 'user', turn: 1, text: 'hi', source: 'rule' }, call, { type: 'agent', turn: 1, text: 'Hm.' }];
+  const [exported] = exportRun(store(await run(), events));
+  writeFileSync(join(folder, 'out.jsonl'), JSON.stringify(exported));
+  await importRun([join(folder, 'out.jsonl')], { root: folder });
+  expect(eventsIn(openRun('latest', folder))[1]).toMatchObject(call);
+});

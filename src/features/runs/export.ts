@@ -1,8 +1,6 @@
 import type { Ending } from '../../record/ending.ts';
-import { type ExportedEvent, exportEvents } from '../../record/exported-events.ts';
-import { isFaulted } from '../../record/injected-fault.ts';
+import { type ExportedEvent, exportEvents, needsEvents } from '../../record/exported-events.ts';
 import { type ChatMessage, toChatMessages } from '../../record/messages.ts';
-import { isRichEvent, type RecordEvent } from '../../record/record.ts';
 import { passedOf } from '../../store/result.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 
@@ -25,9 +23,4 @@ export function* exportRun(run: StoredRun): Generator<ExportedConversation> {
     const rich = events.some(needsEvents) && { events: exportEvents(events) };
     yield { scenario, replicate, ending, passed: passedOf(result), messages, ...rich };
   }
-}
-
-/** Chat messages would show a call of unknown outcome as one that succeeded. */
-function needsEvents(event: RecordEvent): boolean {
-  return isRichEvent(event) || isFaulted(event) || (event.type === 'tool' && event.outcome_unknown === true);
 }
