@@ -119,6 +119,11 @@ export function readRemote(config: Partial<SystemConfig>): RemoteAgent | undefin
   return definition?.remote?.(settings);
 }
 
+/** Whether a run ends with `late_wait_seconds`. */
+export function waitsForLateCalls({ model_proxy, traces, websocket, late_wait_seconds }: SystemConfig): boolean {
+  return Boolean(model_proxy || traces || websocket) && late_wait_seconds !== 0;
+}
+
 /** The agent's module, as `file:export`, if its adapter loads one. */
 export function agentModule(config: Partial<SystemConfig>): string | undefined {
   const { definition, settings } = findAdapter(config);

@@ -42,12 +42,16 @@ export interface RunContext extends JobBatch, Pick<EngineSetup, 'onLateActs' | '
 /** Runs the conversations until all are stored or the stopper ends the run. */
 export type Executor = (resolved: ResolvedRun, context: RunContext) => Promise<void>;
 
-export function localExecutor(loaded: LoadedRun): Executor {
+/** `settle` is awaited after the last conversation, while a verdict can still be withdrawn. */
+export function localExecutor(
+  loaded: LoadedRun,
+  settle = (stopper: RunStopper): Promise<unknown> | undefined => loaded.adapter.settle?.(stopper.signal),
+): Executor {
   return async (_resolved, context) => {
     const { guard, onTurn, onLateActs, onWithdrawn } = context;
     const middleware = guard ? [...loaded.middleware, guard.middleware(loaded.run, onTurn)] : loaded.middleware;
     await runLocally({ ...loaded, middleware, onLateActs, onWithdrawn }, context);
-    await loaded.adapter.settle?.(context.stopper.signal);
+    await settle(context.stopper);
   };
 }
 

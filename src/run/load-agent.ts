@@ -1,3 +1,4 @@
+import type { AgentAdapter } from '../agent/adapter.ts';
 import {
   codeTimeoutSeconds,
   describeTools,
@@ -42,7 +43,8 @@ export function withAgent<T>(resolved: ResolvedRun, work: (loaded: LoadedRun) =>
   });
 }
 
-async function loadAgent(resolved: ResolvedRun): Promise<LoadedRun> {
+/** `open` is the adapter of an earlier run of the same system, to be used again. */
+export async function loadAgent(resolved: ResolvedRun, open?: AgentAdapter): Promise<LoadedRun> {
   const { project, system, given, spec, onWarning } = resolved;
   // Noise, reruns, forks and audits ask what the agent would do this time.
   const replaysModel = system.replay_model === true && !spec.purpose;
@@ -52,6 +54,7 @@ async function loadAgent(resolved: ResolvedRun): Promise<LoadedRun> {
     systemPath(project.settings, system.name),
     () =>
       given?.adapter ??
+      open ??
       loadAdapter(system, { root, tools, replaysModel, isReplayOnly: spec.cassettes === 'replay', onWarning }),
   );
   if (!adapter) throw new InputError(problemList.problems);

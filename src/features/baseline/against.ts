@@ -32,7 +32,8 @@ import {
   whyUnusableAsBase,
 } from '../compare/index.ts';
 import { type Breach, describeBreaches } from '../metrics/index.ts';
-import { confirmRegressions, createReruns, type Rerun, type RerunFinding } from './confirm.ts';
+import { confirmRegressions, type RerunFinding } from './confirm.ts';
+import { decideByReruns, type Rerun } from './reruns.ts';
 import { runUntilSettled } from './stop-early.ts';
 
 /** The pull-request check. It fails on evidence that something got worse, and passes only if it could have seen that. */
@@ -68,7 +69,7 @@ export async function runAgainst(
   const refusal = checkComparable(base, resolved);
   if (refusal) return { check: refusal };
   const run = await (options.stopEarly ? runUntilSettled(base, resolved, options) : startRun(resolved, options));
-  return { run, check: await checkRun(source, run, createReruns(project, run, options)) };
+  return { run, check: await checkRun(project, source, run, options) };
 }
 
 /** Gives the check's result if it is known, before the run, that the run could show no regression from `base`. */
@@ -101,12 +102,20 @@ function keepSelected(
   };
 }
 
-async function checkRun(source: Comparable, run: StoredRun, rerun: Rerun): Promise<BaselineCheck> {
+async function checkRun(
+  project: Project,
+  source: Comparable,
+  run: StoredRun,
+  options: RunOptions,
+): Promise<BaselineCheck> {
   const pairing = pair(source, run, { only: keepSelected(readSide(source), readSide(run)) });
   const comparison = compareSides(pairing);
   const hasBrokenDown = run.manifest.stopped_because !== undefined && run.manifest.status !== 'stopped_early';
   const isDecided = describeRegression(comparison, comparison.breaches, [], pairing) !== undefined;
-  const suspects = isDecided || hasBrokenDown ? [] : await rerunSuspects(source, pairing, rerun);
+  const suspects =
+    isDecided || hasBrokenDown
+      ? []
+      : await decideByReruns(project, run, options, (rerun) => rerunSuspects(source, pairing, rerun));
   const breaches = newBreaches(run, pairing.base);
   const found = { breaches, comparison, suspects, unpaired: comparison.unpaired };
   const regression = describeRegression(comparison, breaches, suspects, pairing);

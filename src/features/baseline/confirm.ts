@@ -1,11 +1,6 @@
-import type { Project } from '../../project/project.ts';
-import { runSuite } from '../../run/execute.ts';
-import type { RunOptions } from '../../run/options.ts';
-import { checkPassedAgain } from '../../run/spec.ts';
 import { addTallies, type Tally } from '../../stats/rate.ts';
-import type { StoredRun } from '../../store/stored-run.ts';
 import { isThin, type RegressionRule, STEADY_PASSES, type Suspect } from '../compare/index.ts';
-import { tallyByScenario } from '../metrics/index.ts';
+import type { Rerun } from './reruns.ts';
 
 /** Reruns that every suspect gets, round by round. Most flaky scenarios pass one of them. */
 const SCREENING = [1, 2];
@@ -61,38 +56,4 @@ export async function confirmPasses(
     for (const [id, tally] of fresh) reruns.set(id, addTallies(tally, reruns.get(id)));
   }
   return reruns;
-}
-
-/** Runs up to `count` more conversations of each scenario. Undefined when that was interrupted or broke down. */
-export type Rerun = (scenarios: readonly string[], count: number) => Promise<ReadonlyMap<string, Tally> | undefined>;
-
-/**
- * Reruns meet users that the run has not met, and leave the cassettes alone.
- * Where nothing may be called, they meet the recorded users again.
- */
-export function createReruns(project: Project, origin: StoredRun, options: RunOptions): Rerun {
-  const { manifest } = origin;
-  const isReplay = manifest.cassette_mode === 'replay';
-  let nextReplicate = manifest.replicates;
-  const shared = {
-    ...options,
-    system: manifest.system.name,
-    user: manifest.simulated_user?.name,
-    resume: undefined,
-    stopWhen: undefined,
-  };
-  return async (scenarios, count) => {
-    checkPassedAgain(origin, options);
-    const firstReplicate = isReplay ? 0 : nextReplicate;
-    nextReplicate += count;
-    const run = await runSuite(project, shared, {
-      purpose: 'rerun',
-      rerunOf: manifest.id,
-      scenarios,
-      firstReplicate,
-      replicates: isReplay ? Math.min(count, manifest.replicates) : count,
-      cassettes: isReplay ? 'replay' : 'no_record',
-    });
-    return run.manifest.stopped_because === undefined ? tallyByScenario(run.results()) : undefined;
-  };
 }

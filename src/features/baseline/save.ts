@@ -22,7 +22,8 @@ import { compareText, counted } from '../../util/text.ts';
 import { hasCrashed, listRequirements, readSide, resolveIdentity, whyUnusable } from '../compare/index.ts';
 import { type Release, readRelease } from '../gate/index.ts';
 import { readBreaches, rerunsMadeFor, tallyByScenario } from '../metrics/index.ts';
-import { confirmPasses, createReruns } from './confirm.ts';
+import { confirmPasses } from './confirm.ts';
+import { createReruns } from './reruns.ts';
 
 export interface SaveOptions extends RunOptions {
   /** The default is baselines/SYSTEM.json. */
