@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { score } from '../../src/check/score.ts';
 import { NOT_RUN } from '../../src/record/no-result.ts';
-import { agent, call, checked, states, user } from './play.ts';
+import { agent, call, checked, played, rules, states, user } from './play.ts';
 
 describe('argument_bound', () => {
   const cap = { name: 'argument_bound', tool: 'book', argument: 'legs.price', at_most: 300 };
@@ -139,6 +140,13 @@ describe('must_state', () => {
       reason: 'after book, the agent did not state K7Q',
     });
     expect(confirmed('{result.reference}', 'Done.', { within: 2 }).outcome).toBe('pass');
+  });
+
+  test('an answer that was still allowed at the end leaves it undecided, with advice that can help', () => {
+    const checker = { name: 'must_state', after: 'book', details: '{result.reference}', within: 2 };
+    const input = played({ constraints: [{ id: 'c', checker }] }, [user('hi'), booked, agent('Done.')]);
+    const [{ outcome, reason }] = score({ ...input, ending: 'goal_reached' }, rules()).checks;
+    expect([outcome, reason]).toEqual(['undecided', expect.stringMatching(/raise max_turns\.$/)]);
   });
 
   test("without a tool any answer counts, but the user's words do not", () => {

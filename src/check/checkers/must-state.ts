@@ -10,7 +10,7 @@ import { fieldOf, filled, nonEmptyText, number, oneOrMore, placeholderPaths, wit
 const SOURCES = ['args', 'result'];
 /** The endings that neither side chose, and which may take from the agent an answer that `within` allows it. */
 const TO_GO_ON: Partial<Record<Ending, string>> = {
-  goal_reached: 'Set hold_open: true on the scenario.',
+  goal_reached: 'If it ran out of turns, raise max_turns.',
   turn_limit: 'Raise max_turns.',
 };
 
