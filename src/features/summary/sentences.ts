@@ -52,7 +52,9 @@ export function checksFirst(groups: readonly FailureGroup[]): FailureGroup[] {
 
 export function describeCause({ cause, name }: Cause): string {
   if (cause === 'check') return `broke ${shorten(name, 80)}`;
-  return cause === 'goal' ? `goal lacks ${name}` : `ended ${name}`;
+  if (cause === 'ending') return `ended ${name}`;
+  // A part of a goal fails by a call that is missing, wrong or forbidden.
+  return `goal failed on ${name === '*' ? 'another write' : name}`;
 }
 
 /** Such as "refund, replicate 2, turn 3". */
