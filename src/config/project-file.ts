@@ -29,6 +29,10 @@ export function declaredPersonalFields(root: string): string[] {
 export const RELEASE_FILES = ['release.yaml', 'release.yml', 'release.json'];
 export const STORE_FOLDER = '.sparring';
 
+export function releaseFileIn(root: string): string | undefined {
+  return RELEASE_FILES.map((name) => join(root, name)).find((file) => existsSync(file));
+}
+
 /** The nearest folder, at or above `start`, with a project file or stored runs. Otherwise `start` itself. */
 export function findRoot(start: string = process.cwd()): string {
   for (let folder = resolve(start); ; folder = dirname(folder)) {

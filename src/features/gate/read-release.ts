@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { relative } from 'node:path';
 import { type Document, problemAt, readDocument, valueDocument } from '../../config/document.ts';
-import { RELEASE_FILES } from '../../config/project-file.ts';
+import { releaseFileIn } from '../../config/project-file.ts';
 import { validate } from '../../config/validate.ts';
 import { InputError } from '../../util/errors.ts';
 import { suggest } from '../../util/suggest.ts';
@@ -64,6 +63,6 @@ function releaseIn(document: Document): Release {
 async function readReleaseFile(root: string, source?: string | Release): Promise<Document | undefined> {
   if (typeof source === 'object') return valueDocument(source, 'release');
   if (source !== undefined) return readDocument(source);
-  const file = RELEASE_FILES.map((name) => join(root, name)).find(existsSync);
+  const file = releaseFileIn(root);
   return file === undefined ? undefined : readDocument(file, relative(process.cwd(), file));
 }

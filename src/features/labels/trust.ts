@@ -1,6 +1,9 @@
+import { readDocuments } from '../../config/document.ts';
+import { releaseFileIn } from '../../config/project-file.ts';
 import type { ModelInfo } from '../../store/manifest.ts';
 import type { StoredRun } from '../../store/stored-run.ts';
 import { InputError } from '../../util/errors.ts';
+import { asFields } from '../../wire/fields.ts';
 import { findEvaluators, listCriteria, REALISM } from '../metrics/index.ts';
 import { type Calibration, readCalibration } from './calibration.ts';
 import { type Realism, realismOf } from './realism.ts';
@@ -43,6 +46,7 @@ export interface Trust {
   };
 }
 
+/** The default for `minimumKappa` is that of the project's release file. */
 export function readTrust(run: StoredRun, minimumKappa?: number): Trust {
   const families = { agentFamily: run.manifest.system.family, families: findFamilyOverlaps(run) };
   try {
@@ -53,9 +57,10 @@ export function readTrust(run: StoredRun, minimumKappa?: number): Trust {
   }
 }
 
-function readCalibrations(run: StoredRun, minimumKappa?: number): CalibrationSummary[] {
+function readCalibrations(run: StoredRun, given?: number): CalibrationSummary[] {
   const names = sampleNames(run.root);
   if (names.length === 0) return [];
+  const minimumKappa = given ?? declaredMinimumKappa(run.root);
   return listCriteria(run).flatMap((criterion) => {
     const isSampled = criterion !== REALISM && hasSample(names, findScope(run, criterion));
     const calibration = isSampled ? readCalibration(run, criterion, minimumKappa) : undefined;
@@ -65,6 +70,18 @@ function readCalibrations(run: StoredRun, minimumKappa?: number): CalibrationSum
     const counts = { sampled, labelled, tied, settled, ratedTwice };
     return [{ criterion, standing, ...counts, agreement, kappaAtWorst, raterAgreement, corrected }];
   });
+}
+
+/** A broken release file gives none. The gate reports it, and a finished run still gets its summary. */
+function declaredMinimumKappa(root: string): number | undefined {
+  const file = releaseFileIn(root);
+  try {
+    const minimum = file && asFields(readDocuments(file)[0]?.value).minimum_kappa;
+    return typeof minimum === 'number' && minimum >= 0 && minimum <= 1 ? minimum : undefined;
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
 }
 
 function realismSummary(run: StoredRun): RealismSummary | undefined {

@@ -38,6 +38,16 @@ test('52 of 60, with 11 of 30 rated passes rejected and the failures confirmed, 
   expect(renderLabelStatus(labelStatus(run.root))).toMatch(/Corrected rate +54\.9%.*from 52 of 60/);
 });
 
+test.each([
+  ['minimum_kappa: 0.3', 'calibrated'],
+  ['rules: []', 'kappa_too_low'],
+  ['minimum_kappa: -1', 'kappa_too_low'],
+  ['minimum_kappa: [', 'kappa_too_low'],
+])("a run's summary goes by a release file with %s", (release, standing) => {
+  const run = overAccepted(folderWith({ 'release.yaml': release }));
+  expect(readTrust(run).trust.calibrations).toMatchObject([{ standing }]);
+});
+
 test('kappa belongs to the evaluator, and the corrected rate to the sampled conversations', () => {
   const { root } = overAccepted(folderWith());
   const again = (options, outcome = mostly) =>
