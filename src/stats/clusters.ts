@@ -20,6 +20,10 @@ export function groupByCluster<Item extends Clustered>(items: readonly Item[]): 
   return groupBy(items, ({ cluster }, index) => cluster ?? index);
 }
 
+export function countClusters(items: readonly Clustered[]): number {
+  return groupByCluster(items).length;
+}
+
 /**
  * The independent pairs that clusters of differences are worth (Kish's count), with the discordance that gives
  * their mean the variance of the clusters' totals. For clusters of one size, these are the clusters' own means.

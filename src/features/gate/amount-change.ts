@@ -1,3 +1,4 @@
+import { countClusters } from '../../stats/clusters.ts';
 import { sum } from '../../stats/descriptive.ts';
 import { ROUNDING } from '../../stats/differences.ts';
 import { type Contrast, compareMeans } from '../../stats/means.ts';
@@ -16,7 +17,6 @@ import { costAmount, isDueToCrowding, readCosts, timeAmount, timesByScenario } f
 import {
   CROWDED,
   combineInsufficient,
-  countClusters,
   gapFinding,
   NO_BOUNDS,
   nothingFinding,

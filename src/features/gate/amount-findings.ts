@@ -13,10 +13,6 @@ export const CROWDED = insufficient(
   'Run with a lower --concurrency.',
 );
 
-export function countClusters(items: readonly { cluster?: string }[]): number {
-  return new Set(items.map(({ cluster }) => cluster)).size;
-}
-
 export function combineInsufficient(
   figures: Figures | undefined,
   findings: readonly (RuleFinding | false | undefined)[],

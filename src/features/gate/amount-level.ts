@@ -1,4 +1,4 @@
-import { groupBy } from '../../stats/clusters.ts';
+import { countClusters, groupBy } from '../../stats/clusters.ts';
 import { sum } from '../../stats/descriptive.ts';
 import type { Interval } from '../../stats/interval.ts';
 import { type MeanTerm, meanInterval, meanOf } from '../../stats/means.ts';
@@ -19,7 +19,6 @@ import {
 import {
   CROWDED,
   combineInsufficient,
-  countClusters,
   gapFinding,
   NO_BOUNDS,
   nothingFinding,

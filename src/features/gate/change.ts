@@ -1,4 +1,4 @@
-import type { Clustered } from '../../stats/clusters.ts';
+import { type Clustered, countClusters } from '../../stats/clusters.ts';
 import { type PairedResult, ROUNDING, type TallyPair } from '../../stats/differences.ts';
 import type { Interval } from '../../stats/interval.ts';
 import { compareDifferences } from '../../stats/paired.ts';
@@ -109,7 +109,7 @@ function decideChange(decision: Decision, margin: number, pairing: Pairing, run:
   const unfinished = pairs.some((both) => both.candidate.unscored > 0) ? run : (base.run ?? run);
   const missing = unscored > 0 ? unscoredFinding(unfinished, figures) : undefined;
   if (missing && (holds(interval) || breaks(interval))) return missing;
-  const tasks = new Set(pairs.map(({ cluster }) => cluster)).size;
+  const tasks = countClusters(pairs);
   const tooSmall = tooSmallFinding(margin, 'identical results', { ...figures, scenarios: tasks });
   const { reasons } = tooSmall ?? tooWideFinding(lead, difference - interval[0], figures);
   return { decision: 'INSUFFICIENT_EVIDENCE', reasons: [...(missing?.reasons ?? []), ...reasons], figures };
