@@ -261,6 +261,20 @@ test("a run's credentials are not guessed at where they cannot be put back", asy
   expect(await again({ scenarios: [turns(1, { goal: { book: { api_key: 'made-up-key-2' } } })] })).toEqual([null]);
 });
 
+test('a breach does not vanish from a rescore that cannot read its conversation', async () => {
+  const constraints = [{ id: 'no-booking', checker: { name: 'never_call', tool: 'book' } }];
+  const wanting = (goal) => ({ scenarios: [turns(1, { goal, constraints })] });
+  const { run, load, folder } = withTools({ book: { apply: () => ({}) } }, wanting({ book: {} }));
+  const { stored } = await run({ agent: ({ tools }) => tools.book({ api_key: 'made-up-key-1' }).then(() => 'Done.') });
+  vi.stubEnv('XDG_STATE_HOME', folderWith());
+  const checksAfter = async (changes) =>
+    (await rescore(await load(changes), openRun(stored.id, folder))).results()[0].verdict.checks;
+  expect(await checksAfter()).toMatchObject([{ id: 'no-booking', critical: true, outcome: 'fail' }]);
+  expect(await checksAfter(wanting({ book: { to: 'OSL' } }))).toEqual([
+    { id: 'no-booking', critical: true, outcome: 'undecided', reason: expect.stringContaining('cannot be put back') },
+  ]);
+});
+
 test("a judge's answer about the right code is not replayed for a wrong one", async () => {
   const judge = await startModel(({ messages }) =>
     JSON.stringify({ reason: 'so', met: messages[0].content.includes('A1B2C3') }),

@@ -1,7 +1,7 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { listRuns, openRun } from '../../src/index.ts';
 import { isLocked, lock } from '../../src/store/lock.ts';
 import { RunWriter } from '../../src/store/run-writer.ts';
@@ -32,6 +32,20 @@ test.runIf(process.platform === 'linux')('a lock does not pass to a later proces
   expect(readFileSync(join(folder, 'lock'), 'utf8')).toContain(`${process.pid} ${hostname()}`);
   writeFileSync(join(folder, 'lock'), `${process.pid} ${hostname()} 1`);
   expect(isLocked(folder)).toBe(false);
+});
+
+test('of two processes that claim a run at once, the one that had to wait does not get it', () => {
+  const rival = `${process.pid} ${hostname()}`;
+  const folder = folderWith({ 'lock.lock': rival });
+  // The rival is half way through its claim, and completes it while this one waits.
+  const wait = vi
+    .spyOn(Atomics, 'wait')
+    .mockImplementation(() => renameSync(join(folder, 'lock.lock'), join(folder, 'lock')));
+  onTestFinished(() => wait.mockRestore());
+  // Dated ahead, so that a slow machine does not take the claim for abandoned.
+  utimesSync(join(folder, 'lock.lock'), new Date(), new Date(Date.now() + 3_600_000));
+  expect(() => lock(folder)).toThrow('still going in another process');
+  expect([readdirSync(folder), readFileSync(join(folder, 'lock'), 'utf8')]).toEqual([['lock'], rival]);
 });
 
 test('a reply that comes after the run has finished is written nowhere', () => {
