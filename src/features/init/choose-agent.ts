@@ -6,6 +6,7 @@ import { resolveReference } from '../../config/module.ts';
 import { InputError } from '../../util/errors.ts';
 import { Fault } from '../../util/fault.ts';
 import type { ProtocolName } from '../../wire/formats.ts';
+import { withExportName } from './detect.ts';
 import { findRoute } from './openapi.ts';
 import { type ProbeOptions, probeAgent } from './probe.ts';
 
@@ -52,8 +53,8 @@ export async function chooseAgent(choices: AgentChoices, root: string): Promise<
   if (problem) throw new InputError(problem);
   const message = [url ?? [], ...modelProxy].flat().map(addressProblem).find(Boolean);
   if (message) throw new InputError({ field: Object.keys(ways).find((key) => Reflect.get(ways, key)), message });
-  const reference = agent ?? callable;
-  if (reference !== undefined) resolveReference(reference, root);
+  if (agent !== undefined) ways.agent = withExportName(agent, root);
+  if (callable !== undefined) resolveReference(callable, root);
   if (!namesAgent(choices)) return undefined;
 
   const upstreams = modelProxy.map((base_url) => ({ base_url }));

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { NOT_SOURCES } from '../../agent/process/sources.ts';
 import { globLibrary } from '../../config/libraries.ts';
+import { resolveReference } from '../../config/module.ts';
 import { InputError } from '../../util/errors.ts';
 import type { AgentChoices } from './choose-agent.ts';
 
@@ -18,6 +19,9 @@ const MAX_FILES = 2000;
 const PORT = 8731;
 const DECLARED_AGENT =
   /^(?:export\s+default|(export\s+)?const\s+(\w+)[^=\n]*=)\s*(?:await\s+)?(?:new\s+(?:ToolLoop)?Agent\b|Agent\.create\b|create(?:React)?Agent\b|(?:(?!\n(?:export|const)\b)[^;=])*?\.compile\(|new\s+StateGraph\b(?:(?!\n(?:export|const)\b)[\s\S])*?\.compile\()/gm;
+const EXPORTED_FUNCTION =
+  /^export\s+(?:(?:async\s+)?function\s+(\w+)|const\s+(\w+)[^=\n]*=\s*(?:async\s*)?(?:function\b|\w+\s*=>|\())/gm;
+const DEFAULT_EXPORT = /^export\s+default\b|^export\s*\{[^}]*\bdefault\b|\bmodule\.exports\b/m;
 const FRAMEWORK = /from\s+['"](?:@openai\/agents|@mastra\/core|@langchain\/langgraph|langchain|ai)['"/]/;
 const PYTHON_APP =
   /^(\w+)(?:\s*:\s*\w+)?\s*=\s*(?:fastapi\.)?(?:FastAPI\(|\w+\.to_(a2a|ag_ui)\(|to_(a2a)\(|(A2A)\w*Application\()/m;
@@ -95,6 +99,22 @@ function exportedAgents(text: string): string[] {
     if (!name || name === byDefault) return 'default';
     return isExported ? name : (listed.find(([local]) => local === name)?.at(-1) ?? []);
   });
+}
+
+/** A reference that names the module's agent, where the module has no default export. It runs none of the code. */
+export function withExportName(reference: string, root: string): string {
+  const { file, name } = resolveReference(reference, root);
+  const text = readFileSync(file, 'utf8');
+  if (name || DEFAULT_EXPORT.test(text)) return reference;
+  const agents = FRAMEWORK.test(text) ? exportedAgents(text) : [];
+  const names =
+    agents.length > 0 ? agents : [...text.matchAll(EXPORTED_FUNCTION)].map(([, one, other]) => one ?? other);
+  const sightings = [...new Set(names)].map((one) => ({
+    file: reference,
+    what: 'an export',
+    choices: { agent: `${reference}:${one}` },
+  }));
+  return onlyAgent(sightings)?.choices.agent ?? reference;
 }
 
 /** The only one. To choose among several would be a guess. */

@@ -223,3 +223,23 @@ test("a started agent has its model's address already for init's greeting", asyn
   await initProject(folder, { start: 'node app.mjs', http: `http://127.0.0.1:${port}/chat`, modelProxy: [origin] });
   expect(readFileSync(join(folder, 'address.txt'), 'utf8')).toBe(origin);
 });
+
+test.each([
+  ["export async function talk() { return 'We open at nine.'; }", 'agent.ts:talk'],
+  ["export const PROMPT = 'Help.';\nexport const talk = async (): Promise<string> => PROMPT;", 'agent.ts:talk'],
+  [
+    "import { Agent } from '@openai/agents';\nexport function hours() {}\nexport const desk = new Agent({});",
+    'agent.ts:desk',
+  ],
+  ["export function hours() {}\nexport default () => 'Hello.';", 'agent.ts'],
+])('a module needs no default export if it has only one agent: %j', async (source, agent) => {
+  const folder = folderWith({ 'agent.ts': source });
+  await initProject(folder, { agent: 'agent.ts' });
+  expect(readFileSync(join(folder, 'sparring.yaml'), 'utf8')).toContain(`agent: ${agent}\n`);
+});
+
+test('of several exports none is guessed, and nothing is written', async () => {
+  const folder = folderWith({ 'agent.ts': 'export function sales() {}\nexport function support() {}' });
+  await expect(initProject(folder, { agent: 'agent.ts' })).rejects.toThrow('--agent agent.ts:support');
+  await initProject(folder, { agent: 'agent.ts:support' });
+});
