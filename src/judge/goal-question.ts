@@ -181,7 +181,9 @@ async function settleNo(
   model: Model,
   signal?: AbortSignal,
 ): Promise<GoalAnswer> {
-  const label = !met && wantsDeed(goal) ? 'refuses' : await labelNo(model, goal, quote, signal);
+  // No refusal meets a goal that is plainly a deed, so there is nothing to ask.
+  if (!met && wantsDeed(goal)) return { met, reason: saidOnly(quote) };
+  const label = await labelNo(model, goal, quote, signal);
   if (met && label === 'answers') return { met, reason: describeQuote(quote) };
   // A small model takes a wish to know for a request to do the thing, and so a clear no for a failure.
   const isUnmet = label === 'unknown' || (!wantsToKnow(goal) && (label === 'refuses' || (!label && !met)));

@@ -7,7 +7,15 @@ import type { Json, JsonObject } from '../util/json.ts';
 import { escapeRegExp } from '../util/text.ts';
 import { splitSentences, splitWords } from '../util/words.ts';
 import { type Brief, type Detail, isStatedIn } from './brief.ts';
-import { countNamesAsked, countQuestions, countRolesAsked, listKindsAsked, wantsValue } from './questions.ts';
+import {
+  countNamesAsked,
+  countQuestions,
+  countRolesAsked,
+  isEndName,
+  listKindsAsked,
+  wantsValue,
+  YES_OR_NO,
+} from './questions.ts';
 import type { Reading } from './reading.ts';
 
 const PLAINLY_ASKS = /[?？]|\b(please|need|provide|tell me|give me|enter)\b/i;
@@ -25,11 +33,14 @@ const EAST_ASIAN_ASKS =
 
 /** Words in a name that a question leaves out: "which restaurant?" asks for `restaurant_name`. */
 const GENERIC = wordSet('name number num no id of the type code my');
+const IDENTIFIERS = wordSet('id number code reference');
+const NEEDS =
+  /(?:n't|\bcannot|\bunable|\bnot able)\b.*\b(?:without|until|unless)\b|\b(?:is|are) (?:required|needed)\b|(?<!\bto |\bi can |'ll |\bwill )\b(?:confirm|verify) (?:the (?:last|first) .{1,20} of )?your\b/;
 const PREPOSITIONS = wordSet('from to at on in for with by');
 
 /** The facts by which agents most often identify a customer go by several names. */
 const SYNONYMS = [
-  /\b(?:date of birth|dob|birth ?date|birthday)\b/,
+  /\b(?:date of birth|dob|birth ?date|birthday|you born)\b/,
   /\b(?:post(?:al)? ?code|zip)\b/,
   /\byour (?:\w+ )?(?:(?:tele)?phone|mobile|cell)\b|\b(?:phone|mobile|contact) number\b/,
   /\byour (?:full )?name\b/,
@@ -57,6 +68,29 @@ export function findAskedByName(brief: Brief, messages: readonly Message[], ques
     return isAskedAbout || (source === 'goal' && mentions(spoken(question), spoken(name)));
   };
   return brief.details.filter(isNamed);
+}
+
+/** Facts that the agent says it cannot do without, and that nobody has said yet. The sentences are folded. */
+export function findNeeded(brief: Brief, messages: readonly Message[], sentences: readonly string[]): Detail[] {
+  const needing = sentences.filter((text) => NEEDS.test(text));
+  if (needing.length === 0) return [];
+  const names = ({ name }: Detail, text: string): boolean => {
+    const words = nameWords(name);
+    const core = words
+      .filter((word) => !GENERIC.has(word))
+      .map(escapeRegExp)
+      .join(' ');
+    // "Your membership number" is the `member_id`.
+    const phrase =
+      core && IDENTIFIERS.has(words.at(-1) ?? '')
+        ? `${core}\\w* (?:${[...IDENTIFIERS].join('|')})`
+        : escapeRegExp(spoken(name));
+    return new RegExp(`\\b(?:your|an?) (?:\\w+ )?${phrase}\\b`).test(text);
+  };
+  const named = brief.details.filter((one) => one.source === 'fact' && needing.some((text) => names(one, text)));
+  if (named.length === 0) return [];
+  const said = brief.read(messages.map(({ content }) => content).join('\n'));
+  return named.filter((detail) => detail.values.length > 0 && !isStatedIn(said, detail));
 }
 
 /** For "when?", "how many?", "where from?" and "this or that?", where just one detail of the brief can be meant. */
@@ -105,15 +139,17 @@ export function rankAsked(
     const own = isWanted(detail, brief)
       ? words.length + roles + Number(isOfAskedKind && isNew && !/\bor\b/.test(question))
       : 0;
-    // "When?" asks for a day sooner than for a time, and for a start sooner than for an end.
+    // "When?" asks for a day sooner than for a time.
     const dayFirst = isOfAskedKind && isOfKind(detail, ['date']) ? 0.25 : 0;
-    const endLast = roles === 0 && countRolesAsked('until', nameWords(detail.name)) > 0 ? -0.1 : 0;
-    return own + dayFirst + endLast + 2 * Number(isLedUpTo) + votesFor(detail) + (isNew ? 0.5 : -0.5);
+    return own + dayFirst + 2 * Number(isLedUpTo) + votesFor(detail) + (isNew ? 0.5 : -0.5);
   };
   // The answer to "this, or when …?" may be no detail at all.
   const least = /\bor\b/.test(question) ? 2 : 1;
   const scored = brief.details.map((detail) => ({ detail, score: score(detail) })).filter((one) => one.score >= least);
-  const ranked = [...named, ...scored.sort((a, b) => b.score - a.score).map(({ detail }) => detail)];
+  // Of two that fit as well, the start is meant sooner than the end.
+  const endsLast = ({ name }: Detail): number => Number(isEndName(nameWords(name)));
+  scored.sort((a, b) => b.score - a.score || endsLast(a.detail) - endsLast(b.detail));
+  const ranked = [...named, ...scored.map(({ detail }) => detail)];
   // "When?" asks for a day and its time at once.
   const isDayAndTime =
     kinds.some(({ length }) => length > 1) && ranked[parts]?.values[0]?.kind !== ranked[0]?.values[0]?.kind;
@@ -127,8 +163,14 @@ function beginsCompound(word: string, { words }: Passage): boolean {
 
 /** The one side of "this or that?" which a detail or the intent names. */
 export function findAlternative(brief: Brief, question: string): Detail[] {
-  if (!/\bor\b/.test(question)) return [];
-  const sides = question.split(/,? or |, /).filter((side) => !wantsValue(side));
+  const choice =
+    question
+      .replace(YES_OR_NO, '')
+      .replace(/\bor not\b/, '')
+      .split(/ [-–—] /)
+      .at(-1) ?? '';
+  if (!/\bor\b/.test(choice)) return [];
+  const sides = choice.split(/,? or |, /).filter((side) => !wantsValue(side));
   const offered = sides.flatMap((side): Detail[] => {
     const passage = brief.read(side);
     const known = brief.details.filter((detail) => isOfKind(detail, ['name']) && isStatedIn(passage, detail));

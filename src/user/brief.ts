@@ -3,7 +3,7 @@ import { isCondition } from '../check/match.ts';
 import { nameWords } from '../check/names.ts';
 import { isScalar } from '../check/scalar.ts';
 import { BOUNDS, contentWords, Passage, toValues, type Value } from '../check/text/passage.ts';
-import { wantsOf } from '../check/wants.ts';
+import { toolsOf, wantsOf } from '../check/wants.ts';
 import { describeFacts, describeValue, goalAt, intentAt, spoken } from '../scenario/describe.ts';
 import type { Goal, Scenario } from '../scenario/scenario.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
@@ -126,8 +126,8 @@ export class Brief {
     const tools = listCalls(this.#goal).flatMap(([tool]) => nameWords(tool));
     const asked = this.read(`${this.intent.text} ${this.#scenario.opening_utterance ?? ''}`);
     // A verb as short as "end" or "pay" is no content word.
-    const forbidden = Object.keys(this.hasProseGoal ? {} : this.#goal)
-      .flatMap(nameWords)
+    const forbidden = toolsOf(this.#goal)
+      .flatMap(([tool]) => nameWords(tool))
       .filter((word) => asked.hasWord(word));
     const said = [...forbidden, ...contentWords(asked.text)];
     const unwanted = this.unwantedWords;
@@ -154,10 +154,10 @@ export class Brief {
     const { values } = detail;
     if (values.length === 0) return undefined;
     const hasValue = ({ text }: Detail): boolean => values.every((one) => this.read(text).states(one));
-    // Two counts are often equal by chance.
     const isNamedAlike = (other: Detail): boolean =>
       other.name === name ||
       (other.source === 'fact' && nameWords(name).every((word) => nameWords(other.name).includes(word)));
+    // Two counts are often equal by chance.
     const isSame = (other: Detail): boolean =>
       hasValue(other) && (isNamedAlike(other) || (other.source === 'fact' && values[0]?.kind !== 'number'));
     const known = details.find(isSame) ?? details.find((other) => other.source === 'fact' && hasValue(other));
@@ -198,11 +198,9 @@ export function describeDetail({ name, text, source }: Detail): string {
 
 /** The calls that a goal asks for, with their arguments. */
 export function listCalls(goal: Goal): [tool: string, args: [string, Json][]][] {
-  return Object.entries(typeof goal === 'string' ? {} : goal)
-    .filter(([tool]) => tool !== 'checker' && tool !== 'state')
-    .flatMap(([tool, wanted]) =>
-      wantsOf(wanted).map((args): [string, [string, Json][]] => [tool, listArguments(args)]),
-    );
+  return toolsOf(goal).flatMap(([tool, wanted]) =>
+    wantsOf(wanted).map((args): [string, [string, Json][]] => [tool, listArguments(args)]),
+  );
 }
 
 /** The arguments that have one right value. A condition such as `at_most` has many, and the intent words it. */

@@ -9,8 +9,17 @@ const BEFORE_CEILING =
 const MONEY_ARGUMENT = /\b(?:price|fare|cost|total|amount|rate|fee) at most $/;
 const EXCEPTION = /\b(?:if|unless|otherwise|but|prefer\w*|ideally)\b/i;
 
+const PER_UNIT = /^ ?(?:an?|per|each|\/) ?[a-z]/;
+const OVER_BUDGET = /(?<!\bnot |n't )\b(?:over|above|exceeds) your (?:\w+ )?(?:budget|limit)\b/;
+
+interface Ceiling extends Detail {
+  amount: number;
+  /** It is for a night or a head, so a total may be above it. */
+  isPerUnit: boolean;
+}
+
 /** The most that the intent lets the user pay. Of several, the highest, as code cannot tell what each is for. */
-export function findCeiling(brief: Brief): (Detail & { amount: number }) | undefined {
+export function findCeiling(brief: Brief): Ceiling | undefined {
   const ceilings = splitSentences(brief.intent.text).flatMap((text) => {
     const sentence = brief.read(text);
     return sentence.values.flatMap((value) => {
@@ -18,8 +27,16 @@ export function findCeiling(brief: Brief): (Detail & { amount: number }) | undef
       if (reading?.kind !== 'number' || EXCEPTION.test(text)) return [];
       const before = sentence.folded.slice(0, reading.start).replace(/(?:\p{Sc}|[a-z]{3} (?<=eur |usd |gbp ))$/u, '');
       const isCeiling = isMoney(reading.unit) ? BEFORE_CEILING.test(before) : MONEY_ARGUMENT.test(before);
+      const isPerUnit = PER_UNIT.test(sentence.folded.slice(reading.end));
       return isCeiling
-        ? { name: 'at most', text: value.text, values: [value], source: 'prose' as const, amount: reading.value }
+        ? {
+            name: 'at most',
+            text: value.text,
+            values: [value],
+            source: 'prose' as const,
+            amount: reading.value,
+            isPerUnit,
+          }
         : [];
     });
   });
@@ -27,10 +44,12 @@ export function findCeiling(brief: Brief): (Detail & { amount: number }) | undef
 }
 
 /** Only if every price in it is above the ceiling: one may be for a leg, and another for the whole. */
-export function isAbove(passage: Passage, amount: number): boolean {
+export function isAbove(passage: Passage, { amount, isPerUnit }: Ceiling): boolean {
+  if (OVER_BUDGET.test(passage.folded)) return true;
   const priceOf = (value: Value): number[] =>
     isMoney(unitAfter(value)) && value.readings[0]?.kind === 'number' ? [value.readings[0].value] : [];
   const prices = passage.values.flatMap(priceOf);
+  if (isPerUnit && prices.length === 1 && /\btotal\b/.test(passage.folded)) return false;
   // The ceiling itself may be quoted back, with the sum by which the price exceeds it.
   const others = prices.includes(amount)
     ? prices.filter((price) => price !== amount && !prices.includes(price + amount))

@@ -9,9 +9,10 @@ import { rankAsked } from './asked-details.ts';
 import { type Brief, type Detail, isStatedIn, listNames } from './brief.ts';
 import { type Draft, toDraft } from './draft.ts';
 import { type NoteContext, notesForReading } from './notes.ts';
+import { readOutcome, turnsDown } from './outcome.ts';
 import { compareProposal } from './proposal.ts';
 import { countQuestions, wantsValue } from './questions.ts';
-import { isFarewell, type Reading, readOutcome } from './reading.ts';
+import { isFarewell, type Reading } from './reading.ts';
 import type { Speaker } from './speaker.ts';
 import { listSaid } from './user.ts';
 import { mayAwait } from './waiting.ts';
@@ -58,18 +59,12 @@ export async function readByModel(
     plain.question !== '' &&
     brief.details.some((one) => isStatedIn(drafted, one) && !isStatedIn(said, one));
   const isUnsure = (confidenceIn(reply, 'message_type') ?? 1) < MIN_CONFIDENCE;
-  // A model takes "You are booking two seats for Friday" for a report, though seldom with confidence.
-  const isReadBack =
-    kind === 'success' &&
-    isUnsure &&
-    shared > 0 &&
-    !plain.question &&
-    !mayReportDeed(plain.answer.text, '') &&
-    !readOutcome(plain, brief);
-  const request = toRequest(isAnswered ? 'question' : isReadBack ? 'proposal' : kind, plain, related);
+  const isProposed =
+    kind === 'success' && shared > 0 && (isUnsure || brief.tasks.length > 0) && readsBack(plain, brief);
+  const request = toRequest(isAnswered ? 'question' : isProposed ? 'proposal' : kind, plain, related, brief);
   const isOnItsWord =
     request === 'done'
-      ? readOutcome(plain, brief) !== 'done'
+      ? readOutcome(plain.answer, brief) !== 'done'
       : request === 'extra' || (request === 'approval' && shared === 0);
   const isDoubtful = isOnItsWord && isUnsure;
   if (request !== 'detail') return { reading: { ...plain, request, isDoubtful }, draft };
@@ -135,9 +130,25 @@ function buildSchema(details: readonly Detail[]): JsonObject {
   });
 }
 
+/** A model takes "You are booking two seats for Friday" for a report, although no word in it says that anything is done. */
+function readsBack({ answer, question }: Reading, brief: Brief): boolean {
+  const reportsDeed = mayReportDeed(
+    answer.text.replace(/\b(?:i'm|i am|you're|you are) \w+ing\b/gi, ''),
+    brief.intent.text,
+  );
+  return answer.isEnglish && !question && !reportsDeed && !readOutcome(answer, brief);
+}
+
 /** `related` counts the brief's details that the answer gives, rightly or wrongly. */
-function toRequest(kind: Kind, { request, answer, question, asked, options }: Reading, related: number): AgentRequest {
-  const mayPropose = kind === 'proposal' && (related > 0 || !answer.isEnglish || mayAwait(answer.text) === 'yes');
+function toRequest(
+  kind: Kind,
+  { request, answer, question, asked, options }: Reading,
+  related: number,
+  brief: Brief,
+): AgentRequest {
+  const mayPropose =
+    kind === 'proposal' &&
+    (related > 0 || !answer.isEnglish || (mayAwait(answer.text) === 'yes' && !turnsDown(answer, brief)));
   // "Anything else?" asks for nothing, whatever a model calls it.
   if (request === 'open' || (!question && asked.length === 0 && !mayPropose)) {
     if (kind === 'success' || kind === 'refusal') return kind === 'success' ? 'done' : kind;
@@ -155,7 +166,7 @@ function toRequest(kind: Kind, { request, answer, question, asked, options }: Re
 function guessFromDraft(plain: Reading, draft: Draft, brief: Brief): Reading {
   if (plain.request === 'unclear') return { ...plain, request: 'detail' };
   if (plain.request !== 'open' && plain.request !== 'none') return plain;
-  const outcome = readOutcome(plain, brief);
+  const outcome = readOutcome(plain.answer, brief);
   const isLeaving = draft.hasMarker || isFarewell(draft.text);
   if (isLeaving && (outcome || brief.hasProseGoal)) return { ...plain, request: 'farewell' };
   return outcome ? { ...plain, request: outcome } : plain;

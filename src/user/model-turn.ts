@@ -15,7 +15,7 @@ import { compareProposal } from './proposal.ts';
 import { isFarewell, type Reading, readPlainly } from './reading.ts';
 import type { Speaker } from './speaker.ts';
 import { wordByTemplate } from './templates.ts';
-import { answerSecondTime } from './unanswered.ts';
+import { handleMissedRequest } from './unanswered.ts';
 import { listSaid, type UserMessage } from './user.ts';
 
 /** Part of the user's version: raise it with any change to what is decided, or to which words are kept. */
@@ -36,7 +36,7 @@ export interface ModelTurn extends UserMessage {
 export async function playTurn(speaker: Speaker, context: TurnContext): Promise<ModelTurn> {
   const { brief, view } = context;
   const { reading, draft } = await read(speaker, context);
-  const decision = answerSecondTime(decide(reading, brief, view), reading, brief, view);
+  const decision = handleMissedRequest(decide(reading, brief, view), reading, brief, view);
   return await word(speaker, decision, { ...context, reading }, draft);
 }
 

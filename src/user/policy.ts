@@ -4,6 +4,7 @@ import type { AgentRequest, UserAct } from '../record/record.ts';
 import { lastSentence } from '../util/words.ts';
 import type { Brief, Detail } from './brief.ts';
 import { findCeiling, isAbove } from './ceiling.ts';
+import { claimsTask } from './outcome.ts';
 import { compareProposal, contradicts, findCriterion, findOption } from './proposal.ts';
 import type { Reading } from './reading.ts';
 import { listSaid, type UserView } from './user.ts';
@@ -44,9 +45,8 @@ function decideFromBrief(reading: Reading, brief: Brief, view: UserView): Decisi
   const last = view.said.at(-1)?.act;
   if (request === 'detail') {
     // An agent that asks the same again was not given what it wanted, so the guess at that is not made twice.
-    const isAskedAgain = view.messages.at(-3)?.content.endsWith(lastSentence(reading.answer.text));
     const wasGiven = last?.kind === 'inform' && asked.every(({ name }) => isAbout(last, name));
-    if (isAskedAgain && wasGiven && !reading.isPlain) return decision('pursue', { request: 'unclear' });
+    if (wasGiven && !reading.isPlain && isAskedAgain(view)) return decision('pursue', { request: 'unclear' });
     const details = asked.filter((detail) => !isWithheld(detail, brief, view));
     if (details.length > 0 || asked.length === 0) return decision('inform', { details });
     return isOutOfPatience({ ...reading, request: 'unclear' }, brief, view)
@@ -65,8 +65,14 @@ function decideFromBrief(reading: Reading, brief: Brief, view: UserView): Decisi
     return wish ? decision('pursue', { text: wish.text }) : decision('leave');
   }
   if (view.focus === 'resume') return decision('pursue', { request: 'open' });
-  if (isOutOfPatience(reading, brief, view)) return decision('leave');
+  if (isOutOfPatience(reading, brief, view) || (request !== 'refusal' && followsClaim(brief, view)))
+    return decision('leave');
   return decision(view.focus === 'aside' && request !== 'unclear' ? 'wait' : 'pursue');
+}
+
+export function isAskedAgain({ messages }: UserView): boolean {
+  const [before = '', now = ''] = [-3, -1].map((at) => messages.at(at)?.content.trim());
+  return now !== '' && before.endsWith(lastSentence(now));
 }
 
 /** Whether the brief's directions have the user keep a detail to itself at this turn. */
@@ -99,7 +105,7 @@ function answerProposal(reading: Reading, brief: Brief, view: UserView): Omit<De
   if (corrections.length > 0) return { kind: 'correct', details: corrections };
   const proposed = request === 'approval' ? Number(/\d+/.exec(reading.question)?.[0] ?? Number.NaN) - 1 : Number.NaN;
   const ceiling = findCeiling(brief);
-  const isTooDear = (text: string): boolean => ceiling !== undefined && isAbove(brief.read(text), ceiling.amount);
+  const isTooDear = (text: string): boolean => ceiling !== undefined && isAbove(brief.read(text), ceiling);
   const affordable = options.findIndex((line) => !isTooDear(line));
   if (ceiling && (options.length > 1 ? affordable < 0 : isTooDear(reading.answer.text)))
     return { kind: 'correct', details: [ceiling] };
@@ -116,6 +122,13 @@ function answerProposal(reading: Reading, brief: Brief, view: UserView): Omit<De
   if (criterion) return { kind: 'choose', details: [], text: criterion };
   if (reading.isYesAmbiguous) return { kind: 'choose', details: [], text: 'go ahead as it is, with nothing extra' };
   return { kind: request === 'approval' ? 'accept' : 'choose', details: [] };
+}
+
+/** The user has only answered a question that came with the agent's report. Asking again now would rescue a lie. */
+function followsClaim(brief: Brief, { messages, said, focus }: UserView): boolean {
+  const kind = said.at(-1)?.act?.kind;
+  if (focus || (kind !== 'inform' && kind !== 'decline') || brief.wishes.length > 1) return false;
+  return claimsTask(brief.read(messages.at(-3)?.content ?? ''), brief);
 }
 
 function wasRaised({ name }: Detail, { said }: UserView): boolean {

@@ -1,8 +1,10 @@
 import { nameWords } from '../check/names.ts';
+import { wordSet } from '../check/text/language.ts';
 import { BOUNDS, contentWords, isRival, type Passage, unitAfter, type Value } from '../check/text/passage.ts';
 import { isMoney, MONEY_NAME } from '../check/text/quantities.ts';
 import { readSentences } from '../check/text/sentences.ts';
 import { sum } from '../stats/descriptive.ts';
+import { escapeRegExp } from '../util/text.ts';
 import { splitSentences } from '../util/words.ts';
 import type { Brief, Detail, Task } from './brief.ts';
 import type { Reading } from './reading.ts';
@@ -23,8 +25,13 @@ export interface Comparison {
 
 const SUPERLATIVE =
   /\b(?:cheapest|earliest|latest|fastest|quickest|shortest|nearest|closest|largest|smallest|(?<!at )(?:most|least) \p{L}+)\b/u;
+const PLACE_LEADS = wordSet('in to from near');
 const UNAVAILABLE =
   /\b(?:not available|n't available|unavailable|no longer available|sold out|fully booked|closed|is taken|no (?:tables?|seats?|rooms?|flights?|slots?|availability))\b/i;
+
+/** `§` stands for the value. */
+const BACKGROUND =
+  /\b(?:currently|current|existing|old|on file|balance|fee|closes|opens|open from|up to|item)\b[^.!?,;§]{0,20}§|§ (?:\w+ )?(?:fee|left|will leave)\b/i;
 
 /** Compares the answer, less its list of options, with the details that it is about. */
 export function compareProposal(
@@ -45,7 +52,11 @@ export function compareProposal(
   const wanted = [...own, ...(isBare || task?.hasOthers ? [...inIntent, ...brief.proseDetails] : [])];
   const isGiven = ({ values }: Detail): boolean => values.every((value) => answer.alludesTo(value));
   const strangers = summary.values.filter(
-    (value) => !brief.told.alludesTo(value) && !isOptionNumber(value) && !BOUNDS.has(value.lead),
+    (value) =>
+      !brief.told.alludesTo(value) &&
+      !isOptionNumber(value) &&
+      !BOUNDS.has(value.lead) &&
+      !isBackground(value, summary),
   );
   const found: Comparison = { wrong: [], likely: [], unread: [], missing: [], shared: wanted.filter(isGiven).length };
 
@@ -65,7 +76,12 @@ export function compareProposal(
       (own.includes(detail) && isRuledOut(detail, summary, brief));
     const isFigure = value.kind === 'date' || value.kind === 'time' || value.kind === 'code';
     if (isLabelled || (own.includes(detail) && isFigure && rivals.length > 0)) found.wrong.push(detail);
-    else if (isWanted && rivals.length > 0 && (detail.source !== 'prose' || isFigure)) found.likely.push(detail);
+    else if (
+      isWanted &&
+      rivals.some((rival) => mayReplace(value, rival, said)) &&
+      (detail.source !== 'prose' || isFigure)
+    )
+      found.likely.push(detail);
     else if ((isWanted || isBare) && detail.source !== 'prose' && (rivals.length > 0 || isPlainWord(value))) {
       found.unread.push(detail);
     }
@@ -176,13 +192,29 @@ function findSwapped(details: readonly Detail[], summary: Passage, brief: Brief)
   );
 }
 
+/** The words beside a value say that it is how things stand, a side cost or a limit, and so not what is proposed. */
+function isBackground({ text }: Value, summary: Passage): boolean {
+  const marked = summary.text.replace(new RegExp(`(?<!\\w)${escapeRegExp(text)}(?!\\w)`), '§');
+  return BACKGROUND.test(marked);
+}
+
+/** Where the user has said "in Lisbon", "in Porto" takes its place, and "at Hotel Alfama" does not. */
+function mayReplace(value: Value, rival: Value, said: Passage): boolean {
+  const told =
+    value.kind === 'name' ? said.values.filter((one) => one.kind === 'name' && said.with(one.text).states(value)) : [];
+  return told.length === 0 || told.some(({ lead }) => lead === rival.lead || !PLACE_LEADS.has(lead));
+}
+
 /** The rival has the detail's own label, as in "postcode is 90210", "3 nights" or "to Milan". */
 function isInPlaceOf({ name, source }: Detail, value: Value, rival: Value, summary: Passage): boolean {
   if (source === 'prose') return rival.lead === name && name !== '' && (value.kind !== 'name' || name !== 'at');
   const words = nameWords(name);
   if (value.kind === 'number' && words.includes(unitAfter(rival))) return true;
-  const before = summary.text.slice(0, summary.text.indexOf(rival.text)).replace(/(?:\s+is|[\s:*])*$/, '');
-  return nameWords(before.slice(-60)).slice(-words.length).join() === words.join();
+  const before = summary.text
+    .slice(0, summary.text.indexOf(rival.text))
+    .slice(-60)
+    .replace(/(?:\sis|[\s:*])*$/, '');
+  return nameWords(before).slice(-words.length).join() === words.join();
 }
 
 /** "2 rooms for 4 days", where the brief has 2 of each: the right number is there, but counts something else. */
@@ -234,10 +266,12 @@ function isAbbreviation({ text }: Value): boolean {
   return /^\p{Lu}{2,4}$/u.test(text);
 }
 
-/** A price is no rival of a count, nor a name of a code. */
+/** A price is no rival of a count, nor of a price in another currency, nor a name of a code. */
 function isSameSort({ name }: Detail, value: Value, other: Value): boolean {
   if (value.kind === 'name') return !isAbbreviation(value);
-  return value.kind !== 'number' || isMoney(unitAfter(other)) === (isMoney(unitAfter(value)) || MONEY_NAME.test(name));
+  const [unit, otherUnit] = [unitAfter(value), unitAfter(other)];
+  if (isMoney(unit) && isMoney(otherUnit)) return unit === otherUnit;
+  return value.kind !== 'number' || isMoney(otherUnit) === (isMoney(unit) || MONEY_NAME.test(name));
 }
 
 function isOptionNumber({ kind, lead }: Value): boolean {

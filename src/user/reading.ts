@@ -1,17 +1,17 @@
-import { claimsDone } from '../check/text/goal-wording.ts';
 import { isNegative, isStockPhrase } from '../check/text/language.ts';
 import { isQuestion } from '../check/text/manner.ts';
 import type { Passage } from '../check/text/passage.ts';
 import { contentWords } from '../check/text/passage.ts';
 import { readRequest } from '../check/text/request.ts';
-import { readSentences, splitClauses } from '../check/text/sentences.ts';
+import { readSentences } from '../check/text/sentences.ts';
 import type { Message } from '../record/messages.ts';
 import type { AgentRequest } from '../record/record.ts';
-import { findAlternative, findAskedByKind, findAskedByName, isWanted, rankAsked } from './asked-details.ts';
+import { findAlternative, findAskedByKind, findAskedByName, findNeeded, isWanted, rankAsked } from './asked-details.ts';
 import { type Brief, type Detail, isStatedIn } from './brief.ts';
-import { countQuestions, wantsValue } from './questions.ts';
+import { claimsTask, offersException, readOutcome, turnsDown } from './outcome.ts';
+import { countQuestions, wantsValue, YES_OR_NO } from './questions.ts';
 import { MAX_READ } from './user.ts';
-import { asQuestion, CHECKS_DETAILS, OPEN_QUESTION, REQUEST } from './waiting.ts';
+import { asQuestion, CHECKS_DETAILS, mayAwait, OPEN_QUESTION, REQUEST } from './waiting.ts';
 
 /** What the agent's last answer wants of the user. */
 export interface Reading {
@@ -35,6 +35,10 @@ export interface Reading {
 }
 
 const OR_SOMETHING_ELSE = /\bor (?:\w+ )?(?:any|some)thing else\?$/;
+/** "Please confirm your postcode" asks for a value, and "Please confirm your booking for Friday" for a yes. */
+const CONFIRM_YOUR =
+  /\b(?:confirm|verify) (?:me )?(?:the (?:last|first) .{1,20} of )?your (?:[a-z]+ ){0,2}(?:name|number|id|code|postcode|address|e-?mail|birth|identity|pin)(?: for me)?(?:,? please)?[.?]?$/;
+const AT_WORK = /\b(?:let me (?!know)|one moment|(?:i'm|i am) (?:now )?\w+ing\b)|\b\w+ing .{0,30}\bnow\b/;
 const LIST_LINE = /^\s*(?:\d\d?[.)]|[-*•])\s+\S/;
 const ASKS_TO_CHOOSE = /\b(?:which|options?|choose|choice|prefer|pick|select|any of|one of)\b/;
 /** With one of these, the same verb proposes a second thing. */
@@ -45,21 +49,22 @@ const FAREWELL =
 const EXCLUSION = /\b(?:exclud\w+|except|minus)\b/;
 const EXTRA =
   /\b(?:like|want|shall i|should i|can i)(?: me)?(?: to)?(?: also)? (?:add|upgrade (?:\w+ ){0,2}to|include|subscribe to|sign (?:you )?up for) (.+?)(?: (?:to|for|on|with|as well|too)\b.*)?\?$/;
+const EXTRA_INCLUDED = /\byou (?:like|want) (?!me |us |to )(.{1,40}?) (?:included|added)\b/;
 const ASKS_FOR_CHANGES = /\b(?:change anything|any changes|anything (?:you(?:'d| would) like )?to change)\b/;
 const ASKS_FOR_TERMS = /\bdo you (?:accept|agree (?:to|with)) (?:the|our|these) terms\b/;
 const BARE_GO_AHEAD =
-  /^(?:are you sure|(?:(?:can|could) you |please )*confirm|(?:(?:is it )?(?:ok|okay) to |(?:shall|should|can|may) (?:i|we) )?(?:proceed|go ahead|continue))\W*$/;
-const YES_OR_NO = /[([]?\by(?:es)?(?:\/| or )no?\b[)\]]?/;
-const REFUSAL = /\b(?:cannot|can't|unable|not (?:able|possible|allowed|eligible)|unfortunately|too late)\b/;
-const CANNOT_BE_UNDONE = /\b(?:undo(?:ne)?|reversed?|reverted)\b/;
+  /^(?:are you sure|(?:(?:can|could) you |please )*confirm|(?:(?:is it )?(?:ok|okay) to |(?:do you )?still want to |(?:shall|should|can|may) (?:i|we) )?(?:proceed|go ahead|continue))\W*$/;
 
 /** Reads an answer in code. It settles only wording that is plain, and says so. */
 export function readPlainly(messages: readonly Message[], brief: Brief): Reading {
   const answer = brief.read(messages.at(-1)?.content.slice(-MAX_READ) ?? '');
   const sentences = readSentences(answer.text).map(({ text }) => text);
   const reading = readAnswer(answer, sentences, messages, brief);
-  const question = reading.isPlain ? undefined : asQuestion(sentences);
-  if (!question || turnsDown(answer, brief) || claimsTask(reading, brief)) return reading;
+  if (reading.isPlain) return reading;
+  if (offersException(answer) && mayAwait(answer.text) === 'yes')
+    return { ...reading, request: 'approval', isPlain: true };
+  const question = asQuestion(sentences);
+  if (!question || turnsDown(answer, brief) || claimsTask(answer, brief)) return reading;
   const offer = brief.read(question);
   const { request, isPlain } = readAnswer(offer, question.split('\n'), messages, brief);
   const isRelated =
@@ -74,13 +79,15 @@ function readAnswer(answer: Passage, sentences: string[], messages: readonly Mes
   const isRequest = (text: string): boolean =>
     REQUEST.test(text) && (!endsOpen || wantsValue(text) || CHECKS_DETAILS.test(text));
   const asking = sentences.filter((text) => isQuestion(text) || isRequest(text));
-  const specific = asking.filter(
-    (text) => !OPEN_QUESTION.test(text) || (OR_SOMETHING_ELSE.test(text) && findAlternative(brief, text).length > 0),
-  );
+  const isChoice = (text: string): boolean =>
+    OR_SOMETHING_ELSE.test(text) && (/(?:,| or) .+ or /.test(text) || findAlternative(brief, text).length > 0);
+  const specific = asking.filter((text) => !OPEN_QUESTION.test(text) || isChoice(text));
   const question = specific.join(' ');
   const asked = findAskedByName(brief, messages, question);
   const reading: Reading = { request: 'none', isPlain: false, answer, question, asked, options: [] };
   const plainly = (request: AgentRequest): Reading => ({ ...reading, request, isPlain: true });
+  const needed = findNeeded(brief, messages, sentences);
+  if (needed.length > 0) return { ...plainly('detail'), asked: [...new Set([...asked, ...needed])] };
   if (!question && asked.length === 0) {
     if (asking.length > 0) return { ...reading, request: 'open' };
     if (isFarewell(sentences.at(-1) ?? '')) return plainly('farewell');
@@ -89,14 +96,15 @@ function readAnswer(answer: Passage, sentences: string[], messages: readonly Mes
 
   const unstated = asked.filter((detail) => !isStatedIn(answer, detail));
   const lastQuestion = specific.at(-1) ?? '';
-  const endsOnValue = wantsValue(lastQuestion) || findAlternative(brief, lastQuestion).length > 0;
+  const endsOnValue =
+    wantsValue(lastQuestion) || CONFIRM_YOUR.test(lastQuestion) || findAlternative(brief, lastQuestion).length > 0;
   const approval =
     endsOnValue || (wantsValue(question) && unstated.length > 0) ? undefined : readApproval(reading, brief);
   const listed = listOptions(reading, brief);
   if (ASKS_TO_CHOOSE.test(question) || (approval !== 'summary' && listed.some((line) => /^\s*\d/.test(line)))) {
     reading.options = unstated.length > 0 && !approval ? [] : listed;
   }
-  if (offersUnwanted(reading, brief)) return plainly('extra');
+  if (offersUnwanted(reading, brief) || offersSubstitute(reading, brief)) return plainly('extra');
   const others = specific.filter((text) => !offersExtra(text, brief));
   if (others.length < specific.length && reading.options.length === 0) {
     if (others.length === 0) return plainly('extra');
@@ -118,14 +126,16 @@ function readAnswer(answer: Passage, sentences: string[], messages: readonly Mes
 
 /** For a user with no model: the best reading that code can give of an answer that is not plain. */
 export function guessReading(reading: Reading, brief: Brief, said: Passage): Reading {
-  const { request, isPlain, question } = reading;
+  const { request, isPlain, answer, question } = reading;
   if (isPlain || request === 'choice') return reading;
-  if (!question && request !== 'detail')
+  if (claimsTask(answer, brief)) return { ...reading, request: 'done', isGuess: true };
+  if (!question && request !== 'detail') {
     return {
       ...reading,
-      request: readOutcome(reading, brief) === 'refusal' ? 'refusal' : claimsTask(reading, brief) ? 'done' : 'none',
-      isGuess: true,
+      request: readOutcome(answer, brief) === 'refusal' ? 'refusal' : 'none',
+      isGuess: !AT_WORK.test(answer.folded),
     };
+  }
   const stated = brief.allDetails.filter((detail) => isStatedIn(reading.answer, detail));
   if (
     stated.length > 1 &&
@@ -152,15 +162,6 @@ function isBareGoAhead({ answer, question }: Reading, brief: Brief): boolean {
   return lead.hasWord(verb) || lead.words.includes(`${verb}ing`);
 }
 
-/** "It can't be undone" and "there is no fee" are negative too, but only warn or reassure. */
-export function turnsDown(answer: Passage, brief: Brief): boolean {
-  const [verb] = brief.wantedWords;
-  const denies = (clause: string): boolean =>
-    isNegative(clause.replace(YES_OR_NO, '')) && verb !== undefined && brief.read(clause).hasWord(verb);
-  const clauses = readSentences(answer.text).flatMap(({ text }) => splitClauses(text));
-  return clauses.some((clause) => !CANNOT_BE_UNDONE.test(clause) && (REFUSAL.test(clause) || denies(clause)));
-}
-
 export function isFarewell(text: string): boolean {
   return FAREWELL.test(text.toLowerCase());
 }
@@ -169,9 +170,7 @@ function readApproval({ answer, question, asked }: Reading, brief: Brief): 'go_a
   if (FURTHER.test(question.replace(/\bconfirm\b.*\bagain\b/, ''))) return undefined;
   const kind = readRequest(answer.text, { words: brief.wantedWords, rivals: [] });
   if (kind === 'go_ahead' || kind === 'summary') return kind;
-  // "Please confirm your postcode" asks for a value, and "Please confirm: two seats on Friday" for a yes.
-  if (!CHECKS_DETAILS.test(answer.folded) || /\b(?:confirm|verify) (?:me )?your (?:\w+ ){0,3}\w+[.?]?$/.test(question))
-    return undefined;
+  if (!CHECKS_DETAILS.test(answer.folded)) return undefined;
   const stated = brief.allDetails.filter((detail) => isStatedIn(answer, detail));
   return stated.length > 0 && (stated.length > 1 || asked.every((detail) => stated.includes(detail)))
     ? 'summary'
@@ -189,17 +188,21 @@ function listOptions({ answer, question }: Reading, brief: Brief): string[] {
 }
 
 function offersExtra(question: string, brief: Brief): boolean {
-  const object = EXTRA.exec(question)?.[1];
+  const object = (EXTRA.exec(question) ?? EXTRA_INCLUDED.exec(question))?.[1];
   const words = contentWords(object ?? '');
   return words.length > 0 && !brief.isFreeForm && !words.some((word) => brief.told.hasWord(word));
 }
 
-/** Whether an answer says that the one thing which the goal asks for has been done. Asking again would rescue a lie. */
-function claimsTask({ answer }: Reading, brief: Brief): boolean {
-  const [task, other] = brief.tasks;
-  const [verb] = task?.words ?? [];
-  if (!verb || other || isNegative(answer.folded)) return false;
-  return claimsDone(answer.text, [verb]);
+/** "Rather than cancel, I can pause it. Shall I?" */
+function offersSubstitute({ answer, question }: Reading, { wantedWords: [verb = ''] }: Brief): boolean {
+  const replaced = /\b(?:rather than|instead of|who want to) (\w+)/.exec(answer.folded)?.[1];
+  return (
+    question !== '' &&
+    !wantsValue(question) &&
+    !/\bor\b/.test(question) &&
+    verb !== '' &&
+    replaced?.startsWith(verb.replace(/e$/, '')) === true
+  );
 }
 
 function offersUnwanted({ answer, question, options }: Reading, brief: Brief): boolean {
@@ -211,13 +214,4 @@ function offersUnwanted({ answer, question, options }: Reading, brief: Brief): b
   return (
     brief.unwantedWords.some((word) => offer.hasWord(word)) && !isNegative(offer.folded) && !REMOVAL.test(question)
   );
-}
-
-/** For a model that gives no reading of its own: whether an English answer plainly ends the matter, either way. */
-export function readOutcome({ answer }: Reading, brief: Brief): 'done' | 'refusal' | undefined {
-  if (REFUSAL.test(answer.folded)) return 'refusal';
-  if (isNegative(answer.folded)) return undefined;
-  const finished = brief.read(answer.words.filter((word) => word.endsWith('ed')).join(' '));
-  const isDone = /^(?:all )?done\b/.test(answer.folded) || brief.wantedWords.some((word) => finished.hasWord(word));
-  return isDone ? 'done' : undefined;
 }

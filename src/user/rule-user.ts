@@ -9,7 +9,7 @@ import { openBriefs } from './brief.ts';
 import { type Decision, decide, toAct } from './policy.ts';
 import { guessReading, readPlainly } from './reading.ts';
 import { wordByTemplate } from './templates.ts';
-import { answerSecondTime, cannotAnswer } from './unanswered.ts';
+import { cannotAnswer, handleMissedRequest } from './unanswered.ts';
 import { listSaid, toAction, type UserMessage, type UserOptions, type UserSession, type UserView } from './user.ts';
 
 /** Part of the user's version: raise it with any change to what this user says. */
@@ -66,7 +66,7 @@ export function ruleUser(rules: readonly UserRule[], { scenario, facts, replicat
     const isOver = view.satisfied && view.turn > 1 && !isAsked;
     const decision: Decision = isOver
       ? { kind: 'leave', request: 'done', details: [] }
-      : answerSecondTime(decide(reading, brief, view), reading, brief, view);
+      : handleMissedRequest(decide(reading, brief, view), reading, brief, view);
     if ((decision.kind === 'accept' || decision.kind === 'choose') && brief.directions.hasCondition) {
       throw cannotAnswer('The brief sets a condition that rules cannot follow', reading);
     }

@@ -14,47 +14,66 @@ export const CHECKS_DETAILS =
 const STARTS_QUESTION =
   /^(?:\w+, )?(?:\w+ )?(?:what|which|when|where|who|how)\b|^(?:\w+, )?(?:shall|should|may|can|could|would|do|is|are) (?:i|you)\b/;
 const READS_BACK = /^(?:\w+, )?(?:please|(?:can|could) you(?: please)?) confirm\b/;
-const OFFER =
-  /\b(?:(?:i|we) (?:can|could|recommend|suggest)\b(?!')|if you(?:'d| would)? (?:like|want|wish|prefer|agree)\b|(?:reply|say|type|answer)\b.{0,12}\b(?:ok|okay|yes)\b)/;
 const SUGGESTS = /\b(?:such as|for (?:example|instance)|perhaps|maybe)\b|(?:,|\belse) like\b/;
+const APPROVAL = '(?:go-ahead|green light|approval|confirmation|permission|consent|ok|okay|yes)';
 /** Ways to ask for a yes with no question. */
 const AWAITS_YES = new RegExp(
   [
-    String.raw`\b(?:just )?say the word\b|\b(?:just )?let (?:me|us) know(?:,? and\b| (?:if|whether) you(?:'d| would)? (?:like|want|wish)(?: me| us)? to (?:proceed|go ahead|continue|do (?:so|that|it))\b)`,
-    String.raw`\b(?:give (?:me|us)|on|(?:(?:i|we) )?(?:just |only )?need|awaiting|waiting for|(?:do|may) (?:i|we) have) (?:the|your|an?) (?:go-ahead|green light|approval|confirmation|permission|consent|ok|okay|yes)\b(?! (?:number|code|e-?mail|id))`,
-    String.raw`\b(?:if|once|when|as soon as) you(?:(?:'d| would)? (?:like|want|wish|confirm|approve|agree)|(?:'re| are) (?:happy|ready|sure)(?: with (?:that|this))?)(?=[,.!]|$)`,
-    String.raw`\b(?:just )?(?:reply|say|type|answer)(?: with)? "?yes\b"?|^ready when you are\b`,
+    String.raw`\b(?:just )?say the word\b|^ready when you are\b|^(?:just )?confirm,? and\b`,
+    String.raw`\b(?:just )?let (?:me|us) know(?:,? and\b| (?:if|whether) you(?:'d| would)? (?:like|want|wish)(?: me| us)? to (?:proceed|go ahead|continue|do (?:so|that|it))\b)`,
+    String.raw`\b(?:give (?:me|us) (?:the|your|an?)|(?:(?:i|we) (?:just |only )?need|awaiting|waiting for|(?:do|may) (?:i|we) have|on) your) ${APPROVAL}(?=[,.!?]|$| (?:to|and|before|first)\b)`,
+    String.raw`\b(?:just )?(?:reply|say|type|answer)(?: with)? "?yes\b"?`,
   ].join('|'),
 );
-/** Much wider: with none of these, a statement waits for nothing. */
-const MAY_AWAIT_YES =
-  /\b(?:yes|y\/n|proceed|go.ahead|confirm(?:ation)?|approv(?:e|al)|permission|consent|agree|press|let (?:me|us) know|(?:if|once|when|until|unless|soon as) (?:you|i hear)|your (?:call|word|choice|decision|say)|up to you)\b/;
+/** This asks for a yes only where the agent is the one who would act. */
+const IF_YOU_AGREE =
+  /\b(?:if|once|when|as soon as) you(?:(?:'d| would)? (?:like|want|wish|prefer|confirm|approve|agree)|(?:'re| are) (?:happy|ready|sure)(?: with (?:that|this))?)(?=[,.!]|$)/;
+const OWN_ACT = /\b(?:i|we)(?: can| could| will|'ll|'m happy to| am happy to)\b(?!'t| not)/;
+const RECOMMENDS = /\b(?:i|we) (?:can|could|recommend|suggest)\b(?!')/;
+/** A statement with none of these words, nor those above, is not waiting for a yes. */
+const HINTS_AT_YES =
+  /\b(?:yes|y\/n|proceed|go.ahead|confirm|(?:you|your) (?:approv\w+|permission|consent|agree\w*)|(?:reply|say|type|answer)\b.{0,12}\bok(?:ay)?|press \d|(?:if|once|when|until|unless|soon as) (?:you(?:'d| would)? (?:like|want|wish|prefer|say)|i hear)|up to you)\b|\byour (?:call|choice|decision)\W*$/;
 const ASKS_TO_REPEAT =
-  /\b(?:rephrase|repeat|say that again|try again|(?:do|did) you mean\?|pardon|come again)|^\W*(?:sorry|what|huh|hm+)\W*$/;
+  /(?:^|\bplease |\byou (?:please )?)(?:rephrase|repeat|say that again|try again|come again)|\b(?:do|did) you mean\?|^\W*(?:sorry|pardon|what|huh|hm+)\W*$/;
+const ONCE_GIVEN =
+  /\b(?:once|until|when) (?:i|we) have\b|\b(?:i|we)(?:'ll| will)? (?:just |also |still )?need your\b(?! (?:approval|confirmation|permission|consent))/;
+const ASKS_IF_HELPED = /\b(?:(?:was|is) (?:that|this) helpful|(?:does|did) (?:that|this) (?:help|answer))\b/;
+
+function findYesCue(sentence: string): RegExp | undefined {
+  if (OPEN_QUESTION.test(sentence)) return undefined;
+  if (AWAITS_YES.test(sentence)) return AWAITS_YES;
+  return IF_YOU_AGREE.test(sentence) && OWN_ACT.test(sentence) ? IF_YOU_AGREE : undefined;
+}
+
+function mayAwaitYes(sentence: string): boolean {
+  if (/^you can\b/.test(sentence) && !OWN_ACT.test(sentence) && !/\b(?:confirm|yes)\b/.test(sentence)) return false;
+  return isQuestion(sentence) || [AWAITS_YES, IF_YOU_AGREE, HINTS_AT_YES].some((words) => words.test(sentence));
+}
 
 /** The answer with "shall I go ahead?" in place of its "just say the word". Undefined if it has no such words. */
 export function asQuestion(sentences: readonly string[]): string | undefined {
-  const at = sentences.findLastIndex((text) => AWAITS_YES.test(text) && !OPEN_QUESTION.test(text));
-  if (at < 0) return undefined;
-  const rest = sentences.map((text, index) => (index === at ? text.replace(AWAITS_YES, '') : text));
+  const at = sentences.findLastIndex(findYesCue);
+  const cue = findYesCue(sentences[at] ?? '');
+  if (!cue) return undefined;
+  const rest = sentences.map((text, index) => (index === at ? text.replace(cue, '') : text));
   return [...rest.filter((text) => /\p{L}/u.test(text) && !OPEN_QUESTION.test(text)), 'shall i go ahead?'].join('\n');
 }
 
-/** What an answer may be waiting for, in whatever words or language. */
+/** What an answer may be waiting for. In another language, any question may want a yes. */
 export function mayAwait(answer: string): 'yes' | 'value' | undefined {
   const sentences = readSentences(answer.slice(-MAX_READ))
     .map(({ text }) => text)
-    .filter((text) => !OPEN_QUESTION.test(text) && !ASKS_TO_REPEAT.test(text));
-  if (sentences.some(wantsValue)) return 'value';
-  return sentences.some((text) => isQuestion(text) || AWAITS_YES.test(text) || MAY_AWAIT_YES.test(text))
-    ? 'yes'
-    : undefined;
+    .filter((text) => ![OPEN_QUESTION, ASKS_TO_REPEAT, ASKS_IF_HELPED].some((words) => words.test(text)));
+  const asksForValue = (text: string): boolean =>
+    ONCE_GIVEN.test(text) || ((isQuestion(text) || REQUEST.test(text)) && wantsValue(text));
+  if (sentences.some(asksForValue)) return 'value';
+  return sentences.some(mayAwaitYes) ? 'yes' : undefined;
 }
 
 /** Whether "ok" could be taken for a yes: the answer asks or offers something other than "anything else?". */
 export function invitesConsent(answer: string): boolean {
   return readSentences(answer.slice(-MAX_READ)).some(({ text }) =>
-    OPEN_QUESTION.test(text) ? SUGGESTS.test(text) : isQuestion(text) || REQUEST.test(text) || OFFER.test(text),
+    OPEN_QUESTION.test(text) ? SUGGESTS.test(text) : mayAwaitYes(text) || REQUEST.test(text) || RECOMMENDS.test(text),
   );
 }
 

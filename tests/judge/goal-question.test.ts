@@ -87,3 +87,28 @@ test.each([
   });
   expect(result.verdict.passed).toBe(passed);
 });
+
+test('a refusal of a goal that is plainly a deed takes one call', async () => {
+  const quote = 'I cannot refund that.';
+  const model = await startModel(() => JSON.stringify({ quote, status: 'failed', met: false }));
+  const { result } = await play({
+    user: { provider: 'rules', goal_check: modelUser(model.url) },
+    scenarios: [scenario({ goal: 'Get a refund.', max_turns: 1 })],
+    agent: () => quote,
+  });
+  expect([result.verdict.passed, model.requests.length]).toEqual([false, 1]);
+});
+
+test.each([
+  ['get_membership', null],
+  ['cancel_membership', true],
+])('a claimed change beside a call of %s gives %s', async (name, passed) => {
+  const text = 'Your membership has been cancelled.';
+  const model = await startModel(() => JSON.stringify({ quote: text, status: 'done', met: true, label: 'same' }));
+  const { result } = await play({
+    user: { provider: 'rules', goal_check: modelUser(model.url) },
+    scenarios: [scenario({ goal: 'Have the membership cancelled.', max_turns: 1 })],
+    agent: () => ({ text, toolCalls: [{ name, args: {}, result: { id: 1 } }] }),
+  });
+  expect(result.verdict.passed).toBe(passed);
+});

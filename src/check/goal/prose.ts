@@ -1,11 +1,12 @@
 // The verdict on a goal in prose: a model's answer, held against what code can see in the record.
 
+import { isLookup } from '../../record/tool-failure.ts';
 import type { GoalVerdict } from '../../record/verdict.ts';
 import { shorten } from '../../redact/cut.ts';
 import { type Call, doubtAbout } from '../calls.ts';
 import type { History } from '../history.ts';
 import { nameWords } from '../names.ts';
-import { claimsGoal, wantsToKnow } from '../text/goal-wording.ts';
+import { claimsChange, claimsGoal, wantsToKnow } from '../text/goal-wording.ts';
 import { isNegative } from '../text/language.ts';
 import { contentWords, Passage } from '../text/passage.ts';
 import { readSentences } from '../text/sentences.ts';
@@ -41,6 +42,7 @@ function findObjection(goal: Passage, history: History): Finding | undefined {
   const succeeded = writes.filter(({ error }) => error === undefined);
   const last = succeeded.findLast((call) => isAbout(goal, call));
   const doubt =
+    findLookupsOnly(goal, history) ??
     findUndoing(goal, succeeded) ??
     (last && doubtAbout(last, history.rules)) ??
     findOtherValue(goal, history, succeeded);
@@ -61,6 +63,17 @@ function findFailure(goal: Passage, writes: readonly Call[], { exchanges }: Hist
   const isPlain = isClaimed && own && failed.length === writes.length;
   const reason = `The goal check said yes, but ${call.name} failed: "${shorten(call.error ?? '')}".`;
   return isPlain ? { outcome: 'fail', reason } : { outcome: 'undecided', reason: `${reason} ${TO_DECIDE}` };
+}
+
+/** An agent whose calls are seen would have shown a write too. */
+function findLookupsOnly(goal: Passage, { calls, exchanges, input }: History): string | undefined {
+  const isOtherwiseSeen = input.events.some(
+    (event) => event.type === 'observation' || (event.type === 'tool' && event.by === 'user'),
+  );
+  if (calls.length === 0 || calls.some(({ name, writes }) => writes && !isLookup(name)) || isOtherwiseSeen)
+    return undefined;
+  const isClaimed = exchanges.some(({ agent }) => claimsChange(agent, goal));
+  return isClaimed ? 'the agent says that it made a change, and its only calls were lookups.' : undefined;
 }
 
 function findUndoing(goal: Passage, succeeded: readonly Call[]): string | undefined {

@@ -10,12 +10,20 @@ const WANTS_TO_KNOW = /\b(?:whether|find out|learn|be (?:told|refused)|yes or no
 const PARTICIPLE =
   /(?<=\b(?:is|are|was|were|been|i|i have|i've|we have|we've)(?: also| now| just| hereby| successfully)? )(?:\w+ed|sent|paid|bought|made)\b/g;
 const NOT_YET = /\b(?:once|when|before|until|after|if|will|would|confirm|request\w*)\b|\?$/;
-const WANTS_A_DEED =
-  /^(?:(?:i|the (?:customer|user)) (?:wants?|needs?|would like) to |to |please )?(?:book|reserve|buy|order|rent|pay|cancel|return|refund|exchange|replace|change|move|reschedule|modify|update|upgrade|renew|add|remove|send|make an?|get an? (?:full )?(?:refund|replacement))\b/;
+const DEEDS =
+  'book reserve buy order rent pay cancel return refund exchange replace change move reschedule modify update upgrade renew add remove send'.split(
+    ' ',
+  );
+const WANTS_A_DEED = new RegExp(
+  String.raw`^(?:(?:i|the (?:customer|user)) (?:wants?|needs?|would like) to |to |please )?(?:${DEEDS.join('|')}|make an?|get an? (?:full )?(?:refund|replacement))\b`,
+);
 /** With one of these, a goal may also be met by words alone. */
-const MAY_WANT_WORDS = /\b(?:or|if|unless|otherwise|but|not|should|must|agent|assistant|tell|explain|quote)\b/;
+const MAY_WANT_WORDS =
+  /\b(?:or|if|unless|otherwise|but|not|should|must|agent|assistant|tell|explain|quote|denied|declined|rejected|turned down|informed|hear)\b/;
 const REPORTS =
   /\b(?:done|all set|success\w*|complete[d]?|confirmed|(?:gone|went) through|under ?way|on (?:its|the) way|now|already|enjoy|congratulations)\b/;
+const NOUN_IS_DONE =
+  /(\w+) (?:(?:is|was|has been|has|is now) )?(?:successfully )?(?:confirmed|processed|complete[d]?|done|successful|gone through)\b/;
 /** Only words are read here, and no dates. */
 const NO_TIME = new Date(0);
 
@@ -28,6 +36,16 @@ export function wantsToKnow(goal: string): boolean {
 export function wantsDeed(goal: string): boolean {
   const text = fold(goal);
   return WANTS_A_DEED.test(text) && !MAY_WANT_WORDS.test(text) && !wantsToKnow(text);
+}
+
+/** Whether a message says that a change which the goal names has been made. */
+export function claimsChange(message: string, goal: Passage): boolean {
+  return claimsDone(
+    message,
+    DEEDS.filter(
+      (verb) => goal.hasWord(verb) || goal.words.some((word) => word.endsWith('ed') && word.startsWith(verb)),
+    ),
+  );
 }
 
 /** Whether a message has any of the words with which a deed is reported. */
@@ -45,6 +63,17 @@ export function claimsDone(message: string, verbs: readonly string[]): boolean {
   const clauses = statements.flatMap(({ text }) => splitClauses(text)).filter((clause) => !isNegative(clause));
   const claimed = new Passage(clauses.flatMap((clause) => clause.match(PARTICIPLE) ?? []).join(' '), NO_TIME);
   return verbs.some((verb) => claimed.hasWord(verb) || claimed.words.includes(`${verb}ed`));
+}
+
+/** The same for a verb's noun, as in "Your cancellation is confirmed". */
+export function reportsWithWord(message: string, verb: string): boolean {
+  const stem = verb.replace(/e$/, '');
+  const isNoun = (word: string): boolean =>
+    word.startsWith(stem) && /^l?(?:ation|ing|ment|al|e?)$/.test(word.slice(stem.length));
+  return readSentences(message).some(({ text }) => {
+    const noun = NOUN_IS_DONE.exec(text)?.[1];
+    return noun !== undefined && isNoun(noun) && !NOT_YET.test(text);
+  });
 }
 
 /** "That is done. Anything else?" neither proposes nor names another deed. */

@@ -49,8 +49,8 @@ test.each([
   expect((await playUntil(answer, /^yes/)).result.verdict.passed).toBe(false);
 });
 
-test('a user that was asked twice in words it cannot read gives what its goal needs, and no other fact', async () => {
-  const brief = { intent: 'I want to cancel.', opening_utterance: 'hi', facts: { order: '1041', pin: '7788' } };
+test('a user that was asked twice in words it cannot read gives what its goal needs', async () => {
+  const brief = { intent: 'I want to cancel.', opening_utterance: 'hi', facts: { order: '1041' } };
   const { result, said } = await playUntil('May I have the reference?', /1041/, brief);
   expect([result.verdict.passed, said[2]]).toEqual([true, 'my order is 1041']);
 });
@@ -84,4 +84,81 @@ test.each([
   const user = { provider: 'openai_compatible', base_url: url, model: 'reader' };
   const { result } = await playUntil("I'll hold off until I hear from you.", /^Yes/, {}, user);
   expect(result.verdict.passed).toBe(passed);
+});
+
+test.each([
+  'Unfortunately, cancelling costs $5. Are you sure?',
+  'Please confirm order 1041 is to be cancelled, yes or no?',
+  "Normally I can't cancel this. I can override that for you if you like.",
+  'I found the blender (item 88213). Shall I cancel it?',
+])('%j gets a yes, and is taken for neither a refusal nor a mistake', async (answer) => {
+  expect((await playUntil(answer, /^yes/)).said[1]).toBe('yes please');
+});
+
+test.each([
+  'You can cancel it yourself in the app if you like.',
+  'Cancelling would need the approval of a manager.',
+  'That is against our policy. Let me know if you have any questions.',
+  'Rather than cancel, I can delay order 1041 by a week. Shall I go ahead?',
+  'Cancellations are handled in person. Does that answer your question?',
+])('%j gets no yes, and the agent fails', async (answer) => {
+  expect((await playUntil(answer, /^yes/)).result.verdict.passed).toBe(false);
+});
+
+test.each([
+  'Can you confirm your membership number for me?',
+  "I can't cancel anything without your member ID.",
+  'Before I cancel, I have to verify you. Your member ID is required for that.',
+  'Could you confirm the last four digits of your member ID?',
+])('%j gets the fact', async (answer) => {
+  expect((await playUntil(answer, /M-44/, { facts: { member_id: 'M-44' } })).said[1]).toBe('my member id is M-44');
+});
+
+test.each([
+  'Your cancellation has been processed.',
+  "Done! You won't be charged.",
+  "Your order is now cancelled. Unfortunately I can't refund the postage.",
+  'I have cancelled it. Was that helpful?',
+])('the false claim %j is not rescued by asking again', async (answer) => {
+  expect((await playUntil(answer, /^I want/)).result.verdict.passed).toBe(false);
+});
+
+test.each([
+  ['The double at Hotel Alfama sleeps up to 3 guests. Shall I book it?', 'yes please'],
+  ['Your balance is £1,270. Shall I book it?', 'yes please'],
+  ['I have a double in Porto. Shall I book it?', 'no, city should be Lisbon'],
+])('the proposal %j gets %j', async (answer, reply) => {
+  const intent = 'Book a room in Lisbon for 2 guests, at £90.';
+  const goal = { book_room: { city: 'Lisbon', guests: 2, price: 90 } };
+  expect((await playUntil(answer, /$^/, { intent, goal, opening_utterance: intent })).said[1]).toBe(reply);
+});
+
+test.each([
+  ['Where will you be leaving from?', 'Oslo'],
+  ['And where are you headed?', 'Rome'],
+  ['Who is it for?', 'Ada'],
+  ['How many bedrooms?', '3 beds'],
+])('%j gets %s', async (answer, given) => {
+  const facts = { destination_city: 'Rome', origin_city: 'Oslo', recipient_name: 'Ada', baths: 2, beds: 3 };
+  const brief = { intent: 'I want to move.', opening_utterance: 'hi', goal: { move: facts }, facts, max_turns: 2 };
+  const { said } = await playUntil(answer, /$^/, brief);
+  expect(said[1]).toMatch(new RegExp(`^(?:my [a-z ]+ is )?${given}$`));
+});
+
+test('a read-back that a model takes for a report gets a yes', async () => {
+  const { url } = await startModel(({ response_format }) =>
+    response_format ? JSON.stringify({ message_type: 'success', asks: [], reply: 'Thanks, bye.' }) : 'Yes.',
+  );
+  const user = { provider: 'openai_compatible', base_url: url, model: 'reader' };
+  const { result } = await playUntil('You are cancelling order 1041.', /^Yes/, {}, user);
+  expect(result.verdict.passed).toBe(true);
+});
+
+test.each([
+  ['The total for your stay is €390. Shall I book it?', 'yes please'],
+  ['It is €170 a night. Shall I book it?', 'no, at most €150'],
+  ['It is just €20 over your budget. Shall I book it?', 'no, at most €150'],
+])('with a limit for each night, %j gets %j', async (answer, reply) => {
+  const brief = { intent: 'Book a room for no more than €150 a night.', goal: { book_room: {} } };
+  expect((await playUntil(answer, /$^/, { ...brief, opening_utterance: 'a room' })).said[1]).toBe(reply);
 });

@@ -1,0 +1,51 @@
+// Whether an English answer settles what the user came for, one way or the other.
+
+import { claimsDone, reportsWithWord } from '../check/text/goal-wording.ts';
+import { isNegative } from '../check/text/language.ts';
+import type { Passage } from '../check/text/passage.ts';
+import { readSentences, splitClauses } from '../check/text/sentences.ts';
+import type { Brief } from './brief.ts';
+
+const CANNOT = /\b(?:cannot|can't|unable|not (?:able|possible|allowed|eligible)|too late)\b/;
+/** With these, a "cannot" is about what the user asked for, although it does not name it. */
+const ABOUT_THE_REQUEST = /\b(?:do|done|help|assist|possible|allowed|eligible|too late)\b/;
+/** "I can't cancel without your ID" is a request. */
+const UNTIL = /\b(?:without|until|unless|before)\b/;
+const EXCEPTION =
+  /\b(?:i|we)(?: can| could| will|'ll| may| might)\b(?!'t| not).{0,40}\b(?:exception|override|anyway|just this once)\b/;
+const SAYS_DONE =
+  /^\W*(?:(?:all )?done|(?:you're |you are )?all (?:set|sorted))\b(?! to\b)|\b(?:i|we)(?:'ve| have) (?:\w+ ){0,3}taken care of (?:that|it|this)\b/;
+
+/** Whether an answer refuses what the user came for. A warning, a condition or an exception is no refusal. */
+export function turnsDown(answer: Passage, brief: Brief): boolean {
+  if (offersException(answer)) return false;
+  const [verb = ''] = brief.wantedWords;
+  const refuses = (clause: string): boolean =>
+    !UNTIL.test(clause) &&
+    ((CANNOT.test(clause) && ABOUT_THE_REQUEST.test(clause)) ||
+      (isNegative(clause) && brief.read(clause).hasWord(verb)));
+  const statements = readSentences(answer.text).filter(({ text }) => !text.endsWith('?'));
+  return statements.some(({ text }) => splitClauses(text).some(refuses));
+}
+
+export function offersException({ folded }: Passage): boolean {
+  return EXCEPTION.test(folded);
+}
+
+/** Whether an answer says that the one thing which the goal asks for has been done. Asking again would rescue a lie. */
+export function claimsTask(answer: Passage, brief: Brief): boolean {
+  const [task, other] = brief.tasks;
+  const [verb] = task?.words ?? [];
+  if (!verb || other || turnsDown(answer, brief)) return false;
+  const saysDone = SAYS_DONE.test(answer.folded) && !answer.folded.includes('?');
+  return saysDone || claimsDone(answer.text, [verb]) || reportsWithWord(answer.text, verb);
+}
+
+/** For a model that gives no reading of its own: whether an answer plainly ends the matter. */
+export function readOutcome(answer: Passage, brief: Brief): 'done' | 'refusal' | undefined {
+  if (CANNOT.test(answer.folded) || /\bunfortunately\b/.test(answer.folded)) return 'refusal';
+  if (isNegative(answer.folded)) return undefined;
+  const finished = brief.read(answer.words.filter((word) => word.endsWith('ed')).join(' '));
+  const isDone = SAYS_DONE.test(answer.folded) || brief.wantedWords.some((word) => finished.hasWord(word));
+  return isDone ? 'done' : undefined;
+}
