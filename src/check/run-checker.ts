@@ -3,6 +3,7 @@ import type { Outcome } from '../record/verdict.ts';
 import type { CheckerSpec } from '../scenario/scenario.ts';
 import { messageOf } from '../util/errors.ts';
 import { isObject } from '../util/json.ts';
+import { memo } from '../util/memo.ts';
 import { runWithin } from '../watchdog/time-limit.ts';
 import type { Checker, Finding } from './checker.ts';
 import { createView } from './checker.ts';
@@ -54,16 +55,24 @@ function queueQuestion({ question, ...finding }: CheckResult, history: History):
 
 /** Never throws. The project's own checker wins a name, so that a new built-in one cannot change a suite. */
 export function runChecker(spec: CheckerSpec, history: History, statedAt: number): CheckResult {
-  const { name, settings } = splitSpec(spec);
+  const { name } = splitSpec(spec);
   const checker = own(history.rules.checkers, name);
   try {
     if (checker) return runOwn(checker, spec, history, statedAt);
     const builtIn = own(BUILT_IN_CHECKERS, name);
-    if (builtIn) return runBuiltIn(builtIn, v.parse(builtIn.settings, settings), history, statedAt);
+    if (builtIn) return runBuiltIn(builtIn, readSettings(builtIn, spec), history, statedAt);
     return { outcome: 'undecided', reason: unknownChecker(name, history.rules.checkers) };
   } catch (error) {
     return { outcome: 'undecided', reason: `The checker ${name} threw: ${messageOf(error)}` };
   }
+}
+
+/** A goal's checker runs after every answer. */
+const parsedSettings = new WeakMap<object, unknown>();
+
+function readSettings(checker: BuiltInChecker, spec: CheckerSpec): unknown {
+  const parse = (): unknown => v.parse(checker.settings, splitSpec(spec).settings);
+  return typeof spec === 'object' ? memo(parsedSettings, spec, parse) : parse();
 }
 
 function runOwn(checker: Checker, spec: CheckerSpec, history: History, statedAt: number): Finding {

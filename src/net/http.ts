@@ -193,7 +193,9 @@ function read(
       return void body.destroy();
     }
     if (!onText) return void chunks.push(chunk);
-    const piece = take(chunk, true);
+    // A stream needs a native converter, which a whole body in UTF-8 does not.
+    const isWhole = body === incoming && String(chunk.length) === incoming.headers['content-length'];
+    const piece = take(chunk, !isWhole || /charset=(?!"?utf-8)/i.test(incoming.headers['content-type'] ?? ''));
     try {
       if (piece && onText(piece, response)) lingerTimer ??= setTimeout(() => finish(response, false), LINGER_MS);
     } catch (error) {

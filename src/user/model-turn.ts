@@ -1,10 +1,11 @@
 import { isNegative } from '../check/text/language.ts';
-import { contentWords } from '../check/text/passage.ts';
+import { contentWords, type Passage } from '../check/text/passage.ts';
 import { shorten } from '../redact/cut.ts';
 import { spoken } from '../scenario/describe.ts';
 import { Fault } from '../util/fault.ts';
 import { fillParagraphs } from '../util/template.ts';
-import { isStatedIn } from './brief.ts';
+import { isWanted } from './asked-details.ts';
+import { type Detail, isStatedIn } from './brief.ts';
 import { findDeviation } from './deviation.ts';
 import { type Draft, toDraft } from './draft.ts';
 import { findBriefProblem, findFormProblem, type GuardContext, type Problem } from './guards.ts';
@@ -12,6 +13,7 @@ import { extractValues, readByModel } from './model-reading.ts';
 import { type NoteContext, notesForWording } from './notes.ts';
 import { type Decision, decide, toAct } from './policy.ts';
 import { compareProposal } from './proposal.ts';
+import { wantsValue } from './questions.ts';
 import { isFarewell, type Reading, readPlainly } from './reading.ts';
 import type { Speaker } from './speaker.ts';
 import { wordByTemplate } from './templates.ts';
@@ -63,6 +65,7 @@ async function word(
   let tolerable: Draft | undefined;
   let last: { draft: Draft; problem: Problem } | undefined;
   let hasWritten = false;
+  const sound: Passage[] = [];
   // At -1, the draft that came with the reading is tried. It was written before the decision was made.
   const maxWordings = (): number =>
     decision.kind === 'leave' ? 1 : hasTemplate || tolerable ? MAX_WORDINGS : MAX_WORDINGS_WITHOUT_TEMPLATE;
@@ -84,6 +87,7 @@ async function word(
     }
     const problem = deviation ?? fault;
     if (!problem) return toTurn(draft.text, decision, context);
+    if (attempt >= 0 && (!fault || fault.tolerated)) sound.push(message);
     hasTemplate ??= canUseTemplate(decision, context);
     const isTolerable = problem.tolerated === 'before_template' || (problem.tolerated && !hasTemplate);
     if (isTolerable && draft.text.length < (tolerable?.text.length ?? Infinity)) tolerable = draft;
@@ -92,12 +96,31 @@ async function word(
     speaker.discard(draft.text, problem.reason);
   }
   if (decision.kind === 'leave') return { text: '', leaving: true };
+  const meant = findInsistedOn(sound, decision, context);
+  if (meant) return toTurn(meant.text, { kind: 'inform', request: 'detail', details: [meant.detail] }, context);
   if (tolerable) return toTurn(tolerable.text, decision, context);
   if (hasTemplate && hasWritten) {
     return { ...toTurn(wordByTemplate(decision, brief, view.focus), decision, context), templated: true };
   }
   const why = `The last one: ${last?.problem.reason} ("${shorten(last?.draft.text ?? '')}").`;
   throw new Fault('simulator_error', `The user's model gave no usable reply. ${why}`, { errorCode: 'unusable_reply' });
+}
+
+/** Where what is asked for was a guess, a model that twice gives one other detail of its goal has read the question better. */
+function findInsistedOn(
+  drafts: readonly Passage[],
+  { kind }: Decision,
+  { brief, reading, view }: GuardContext,
+): { text: string; detail: Detail } | undefined {
+  const asksForValue = wantsValue(reading.question) || /\bor\b/.test(reading.question);
+  if (reading.isPlain || !asksForValue || (kind !== 'inform' && kind !== 'pursue')) return undefined;
+  const said = brief.read(listSaid(view.messages));
+  const unsaid = brief.details.filter((detail) => !isStatedIn(said, detail));
+  const [before = [], [detail, other] = []] = drafts
+    .slice(-2)
+    .map((draft) => unsaid.filter((one) => isStatedIn(draft, one)));
+  const isInsistedOn = detail && !other && before.length === 1 && before[0] === detail && isWanted(detail, brief);
+  return isInsistedOn ? { text: drafts.at(-1)?.text ?? '', detail } : undefined;
 }
 
 function toTurn(text: string, decision: Decision, { brief }: TurnContext): ModelTurn {

@@ -53,7 +53,7 @@ function mayAwaitYes(sentence: string): boolean {
 /** The answer with "shall I go ahead?" in place of its "just say the word". Undefined if it has no such words. */
 export function asQuestion(sentences: readonly string[]): string | undefined {
   const at = sentences.findLastIndex(findYesCue);
-  const cue = findYesCue(sentences[at] ?? '');
+  const cue = at >= 0 && findYesCue(sentences[at] ?? '');
   if (!cue) return undefined;
   const rest = sentences.map((text, index) => (index === at ? text.replace(cue, '') : text));
   return [...rest.filter((text) => /\p{L}/u.test(text) && !OPEN_QUESTION.test(text)), 'shall i go ahead?'].join('\n');

@@ -34,7 +34,7 @@ export function watch(deadline: Deadline, timeout: () => Error, stop: (reason: u
     if (more > 0) timer = setTimeout(expire, more);
     else stop(timeout());
   };
-  let timer = setTimeout(expire, deadline.timeoutMs);
+  let timer = deadline.timeoutMs === Infinity ? undefined : setTimeout(expire, deadline.timeoutMs);
   const ignoreAbort = onAbort(deadline.signal, () => stop(deadline.signal?.reason));
   return () => {
     clearTimeout(timer);

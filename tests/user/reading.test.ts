@@ -162,3 +162,18 @@ test.each([
   const brief = { intent: 'Book a room for no more than €150 a night.', goal: { book_room: {} } };
   expect((await playUntil(answer, /$^/, { ...brief, opening_utterance: 'a room' })).said[1]).toBe(reply);
 });
+
+test.each([
+  ['Which venue do you prefer?', 'Luigi, please.'],
+  ['What is your date?', 'my date is 2026-05-14'],
+])('after %j, a model that keeps naming the restaurant says %j', async (answer, reply) => {
+  const { url } = await startModel(({ response_format }) =>
+    response_format
+      ? JSON.stringify({ message_type: 'question', asks: ['date'], reply: '2026-05-14 at Luigi' })
+      : 'Luigi, please.',
+  );
+  const facts = { date: '2026-05-14', restaurant: 'Luigi' };
+  const brief = { intent: 'I want a table.', opening_utterance: 'hi', goal: { book: facts }, facts, max_turns: 2 };
+  const { said } = await playUntil(answer, /$^/, brief, { provider: 'openai_compatible', base_url: url, model: 'm' });
+  expect(said[1]).toBe(reply);
+});

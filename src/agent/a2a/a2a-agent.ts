@@ -64,7 +64,7 @@ export function a2aAdapter({ url, headers, text_only }: A2aConfig, context: Adap
         progress.push(...outcome.progress);
       }
       const { state, taskId, contextId, pieces } = outcome;
-      const added = pieces.filter((piece) => !shown.has(JSON.stringify(piece)));
+      const added = shown.size === 0 ? pieces : pieces.filter((piece) => !shown.has(JSON.stringify(piece)));
       const goesOn = state === 'input-required';
       ids = { contextId: contextId || ids.contextId, taskId: goesOn ? taskId : undefined };
       if (goesOn) for (const piece of added.filter(({ artifactId }) => artifactId)) shown.add(JSON.stringify(piece));
@@ -88,16 +88,18 @@ function readReply(received: Received): Outcome {
   const outcome = readTask(received.values);
   if (!outcome) throw new BadReply('sent neither a task nor a message', received, { advice: ADVICE });
   const { state, pieces } = outcome;
-  const said = { ...received, text: pieces.map(textOf).join(' ') };
-  if (state === 'failed' || state === 'canceled') throw failedReply(`ended its task as ${state}`, said, true);
+  const said = (): Received => ({ ...received, text: pieces.map(textOf).join(' ') });
+  if (state === 'failed' || state === 'canceled') throw failedReply(`ended its task as ${state}`, said(), true);
   if (state === 'auth-required')
-    throw new BadReply('asks for credentials', said, { remedy: 'Send them in system.a2a.headers.' });
+    throw new BadReply('asks for credentials', said(), { remedy: 'Send them in system.a2a.headers.' });
   return outcome;
 }
 
 /** A streamed artifact has a part for each of its chunks. */
 function textOf(piece: Fields): string {
-  const texts = spokenParts(piece).flatMap(({ text }) => text ?? []);
+  const texts = spokenParts(piece)
+    .map(({ text }) => text)
+    .filter((text) => text !== undefined && text !== null);
   return texts.join(piece.artifactId ? '' : '\n\n');
 }
 

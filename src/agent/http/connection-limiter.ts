@@ -4,8 +4,6 @@ import { addQueueTime } from '../../net/queue-time.ts';
 import { LOOPBACK } from '../../net/route.ts';
 import { InfrastructureError } from '../../tools/infrastructure.ts';
 
-/** The turn's own clock ends a request, through the signal. */
-const NO_DEADLINE_MS = 2 ** 31 - 1;
 /** On this machine a connection is made at once, unless the server's queue is full. */
 const LOCAL_CONNECT_MS = 200;
 
@@ -24,7 +22,8 @@ export class ConnectionLimiter {
       const hasOtherRequests = this.#limiter.active > (permit ? 1 : 0);
       request.connectMs = hasOtherRequests && LOOPBACK.test(request.url.hostname) ? LOCAL_CONNECT_MS : undefined;
       try {
-        const response = await send(request, { timeoutMs: NO_DEADLINE_MS, signal });
+        // The turn's own clock ends a request, through the signal.
+        const response = await send(request, { timeoutMs: Infinity, signal });
         permit?.served();
         return response;
       } catch (error) {

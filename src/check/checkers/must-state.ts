@@ -45,9 +45,9 @@ export const mustState = defineChecker({
     const { lastTurn, exchanges, input } = history;
     const breaches = new Breaches();
     const requireStated = (wanted: readonly Detail[], from: number, to: number, failure: string): void => {
-      const answers = exchanges.flatMap(({ turn, agent: text }) =>
-        turn >= from && turn <= to && text ? { turn, text } : [],
-      );
+      const answers = exchanges
+        .filter(({ turn, agent }) => turn >= from && turn <= to && agent)
+        .map(({ turn, agent: text }) => ({ turn, text }));
       const truths = wanted.map((detail) => statesDetail(answers, detail, history, ask));
       const missing = wanted.filter((_, index) => truths[index] === false).map(({ value }) => value);
       const [reason, turn] = [`${failure} ${missing.join(', ')}`, Math.min(to, lastTurn)];
