@@ -17,7 +17,7 @@ import { wantsValue } from './questions.ts';
 import { isFarewell, type Reading, readPlainly } from './reading.ts';
 import type { Speaker } from './speaker.ts';
 import { wordByTemplate } from './templates.ts';
-import { handleMissedRequest } from './unanswered.ts';
+import { handleMissedRequest, unlessStuck } from './unanswered.ts';
 import { listSaid, type UserMessage } from './user.ts';
 
 /** Part of the user's version: raise it with any change to what is decided, or to which words are kept. */
@@ -39,7 +39,7 @@ export async function playTurn(speaker: Speaker, context: TurnContext): Promise<
   const { brief, view } = context;
   const { reading, draft } = await read(speaker, context);
   const decision = handleMissedRequest(decide(reading, brief, view), reading, brief, view);
-  return await word(speaker, decision, { ...context, reading }, draft);
+  return unlessStuck(await word(speaker, decision, { ...context, reading }, draft), reading, brief, view);
 }
 
 async function read(speaker: Speaker, context: TurnContext): Promise<{ reading: Reading; draft?: Draft }> {

@@ -9,7 +9,7 @@ import { openBriefs } from './brief.ts';
 import { type Decision, decide, toAct } from './policy.ts';
 import { guessReading, readPlainly } from './reading.ts';
 import { wordByTemplate } from './templates.ts';
-import { cannotAnswer, handleMissedRequest } from './unanswered.ts';
+import { cannotAnswer, handleMissedRequest, unlessStuck } from './unanswered.ts';
 import { listSaid, toAction, type UserMessage, type UserOptions, type UserSession, type UserView } from './user.ts';
 
 /** Part of the user's version: raise it with any change to what this user says. */
@@ -70,11 +70,8 @@ export function ruleUser(rules: readonly UserRule[], { scenario, facts, replicat
     if ((decision.kind === 'accept' || decision.kind === 'choose') && brief.directions.hasCondition) {
       throw cannotAnswer('The brief sets a condition that rules cannot follow', reading);
     }
-    return {
-      text: wordByTemplate(decision, brief, view.focus),
-      leaving: decision.kind === 'leave',
-      act: toAct(decision),
-    };
+    const text = wordByTemplate(decision, brief, view.focus);
+    return unlessStuck({ text, leaving: decision.kind === 'leave', act: toAct(decision) }, reading, brief, view);
   }
 
   return {

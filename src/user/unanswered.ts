@@ -9,7 +9,7 @@ import { type Brief, isStatedIn } from './brief.ts';
 import { turnsDown } from './outcome.ts';
 import { type Decision, isAskedAgain, isWithheld } from './policy.ts';
 import type { Reading } from './reading.ts';
-import { listSaid, type UserView } from './user.ts';
+import { listSaid, type UserMessage, type UserView } from './user.ts';
 import { mayAwait } from './waiting.ts';
 
 const ASKS_FOR_ANY = /\b(?:any|particular|specific|preference|in mind|details)\b/;
@@ -35,8 +35,25 @@ export function handleMissedRequest(decision: Decision, reading: Reading, brief:
   const wantsDetails = details.length > 0 && (awaited === 'value' || ASKS_FOR_ANY.test(reading.question));
   if (wantsDetails && details.every((one) => isWanted(one, brief)))
     return { kind: 'inform', request: 'unclear', details };
-  const cause = awaited === 'yes' ? 'whether to say yes' : 'which fact the agent asks for';
+  const cause = awaited === 'yes' ? 'whether to say yes' : 'what the agent asks for';
   throw cannotAnswer(`The user cannot tell ${cause}`, reading);
+}
+
+/**
+ * The message, unless it is the same words again to a question that they did not answer: an unread "this or that?", or
+ * any question that a model has answered in its own way.
+ */
+export function unlessStuck<Said extends UserMessage>(
+  message: Said,
+  reading: Reading,
+  brief: Brief,
+  view: UserView,
+): Said {
+  const { text, act } = message;
+  if (text !== view.said.at(-1)?.text || !reading.question || !isAskedAgain(view)) return message;
+  const missesChoice = act?.request === 'unclear' && /\bor\b/.test(reading.question);
+  if ((act?.kind !== 'improvise' && !missesChoice) || turnsDown(reading.answer, brief)) return message;
+  throw cannotAnswer('The user only repeats itself', reading);
 }
 
 function isUnread(request: Decision['request'] | undefined): boolean {

@@ -57,7 +57,10 @@ test('a user that was asked twice in words it cannot read gives what its goal ne
 
 test('an agent that asks for a fact under another name is not blamed', async () => {
   const { result } = await playUntil('What is your membership ID?', /K7/, { facts: { loyalty_number: 'K7' } });
-  expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringContaining('which fact') });
+  expect(result).toMatchObject({
+    verdict: { passed: null },
+    error: expect.stringContaining('what the agent asks for'),
+  });
 });
 
 test('"this or that?" gets the side that the brief has, and no yes', async () => {
@@ -176,4 +179,16 @@ test.each([
   const brief = { intent: 'I want a table.', opening_utterance: 'hi', goal: { book: facts }, facts, max_turns: 2 };
   const { said } = await playUntil(answer, /$^/, brief, { provider: 'openai_compatible', base_url: url, model: 'm' });
   expect(said[1]).toBe(reply);
+});
+
+test('an agent whose "this or that?" gets no answer is not blamed', async () => {
+  expect((await playUntil('Is it by post, or when can you come in?', /post/)).result.verdict.passed).toBe(null);
+});
+
+test('a model with directions that only repeats itself does not fail the agent', async () => {
+  const { url } = await startModel(() => 'Order 1041');
+  const user = { provider: 'openai_compatible', base_url: url, model: 'm' };
+  const brief = { instructions: 'If there is a fee, ask what it is.' };
+  const { result } = await playUntil('Shall I cancel order 1041?', /^Yes/, brief, user);
+  expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringContaining('only repeats itself') });
 });
