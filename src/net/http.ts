@@ -193,9 +193,7 @@ function read(
       return void body.destroy();
     }
     if (!onText) return void chunks.push(chunk);
-    // A stream needs a native converter, which a whole body in UTF-8 does not.
-    const isWhole = body === incoming && String(chunk.length) === incoming.headers['content-length'];
-    const piece = take(chunk, !isWhole || /charset=(?!"?utf-8)/i.test(incoming.headers['content-type'] ?? ''));
+    const piece = take(chunk, true);
     try {
       if (piece && onText(piece, response)) lingerTimer ??= setTimeout(() => finish(response, false), LINGER_MS);
     } catch (error) {

@@ -1,6 +1,5 @@
 import { shorten } from '../../redact/cut.ts';
 import { onAbort } from '../../util/async.ts';
-import { Batcher } from '../../util/batcher.ts';
 import { Fault } from '../../util/fault.ts';
 import type { Fields } from '../../wire/fields.ts';
 import type { AdapterContext, AdapterHost, AgentAdapter, AgentSession, SessionStart } from '../adapter.ts';
@@ -16,8 +15,6 @@ import { Supervisor } from './supervisor.ts';
 /** A program may log its answer before it prints it. */
 const MISPRINT_WAIT_MS = 2000;
 const SHAPE = 'Answer each turn with one line: {"conversation_id": …, "text": …}.';
-
-const lines = new Batcher();
 
 interface Listener {
   host: AdapterHost;
@@ -92,7 +89,6 @@ export function commandAdapter(config: ProcessConfig, context: AdapterContext): 
       const turn = { message, messages: host.messages(), ...turnFields(start, host, context) };
       supervisor.childOf(host)?.writeLine(JSON.stringify(turn));
       const line = await Promise.race([answered, failed]);
-      await lines.wait();
       await pauseAfterFirstAnswers(answers++, host);
       return readAnswer(line, host);
     }

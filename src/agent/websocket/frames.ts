@@ -1,15 +1,12 @@
 import { parseEvent, type StreamEvent } from '../../net/server-events.ts';
 import { shorten } from '../../redact/cut.ts';
 import { AgentError, InfrastructureError } from '../../tools/infrastructure.ts';
-import { Batcher } from '../../util/batcher.ts';
 import { Fault } from '../../util/fault.ts';
 import type { AdapterHost } from '../adapter.ts';
 import { NoAnswer } from '../answer.ts';
 import { findFailure } from '../http/failures.ts';
 
 const CONTROL_FRAME = /^(?:ping|pong|heartbeat|keep_?alive|ack|connect(?:ed|ion\w*)|ready|typing\w*|status|progress)$/i;
-
-const answers = new Batcher();
 
 /** Groups a socket's frames into answers. */
 export class FrameReader {
@@ -44,8 +41,7 @@ export class FrameReader {
     // A failure ends the conversation, although the frame that ends the turn may still follow.
     this.isOver = !isLast && findFailure(frame, { status: 200, headers: {}, text }) !== undefined;
     if (!isLast && !this.isOver) return;
-    const [{ resolve }, { frames }] = [this.#turn, this];
-    answers.add(() => resolve(frames));
+    this.#turn.resolve(this.frames);
     this.#turn = undefined;
   };
 
