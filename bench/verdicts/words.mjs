@@ -51,11 +51,13 @@ function agent({ messages, context }) {
 }
 
 function scenarioOf({ id, settings, goal, turns, now }) {
+  // Only the checker is measured. Under a goal that names a tool, "all done" with no call would need a judge.
+  const anyOutcome = turns.some(({ calls }) => calls?.length) ? { nothing: [] } : { '*': [] };
   return {
     id,
     now,
     persona: 'A customer.',
-    goal: goal ?? (settings ? { nothing: [] } : { refund: { order: 'A-7' } }),
+    goal: goal ?? (settings ? anyOutcome : { refund: { order: 'A-7' } }),
     hold_open: true,
     max_turns: turns.length,
     context: { turns },
