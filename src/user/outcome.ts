@@ -12,7 +12,9 @@ const ABOUT_THE_REQUEST = /\b(?:do|done|help|assist|possible|allowed|eligible|to
 /** "I can't cancel without your ID" is a request. */
 const UNTIL = /\b(?:without|until|unless|before)\b/;
 const EXCEPTION =
-  /\b(?:i|we)(?: can| could| will|'ll| may| might)\b(?!'t| not).{0,40}\b(?:exception|override|anyway|just this once)\b/;
+  /\b(?:i|we)(?: can| could| will|'ll| may| might)\b(?!'t| not)[^.?!]{0,40}\b(?:(?<!\bno )exception|override|(?:it|that|so) anyway|just this once)\b/;
+/** What is done may be only a step on the way. */
+const STEP = /\b(?:verif\w+|authenticat\w+|found|located|identity|logged|pulled up|noted|next|checking)\b/;
 const SAYS_DONE =
   /^\W*(?:(?:all )?done|(?:you're |you are )?all (?:set|sorted))\b(?! to\b)|\b(?:i|we)(?:'ve| have) (?:\w+ ){0,3}taken care of (?:that|it|this)\b/;
 
@@ -37,7 +39,7 @@ export function claimsTask(answer: Passage, brief: Brief): boolean {
   const [task, other] = brief.tasks;
   const [verb] = task?.words ?? [];
   if (!verb || other || turnsDown(answer, brief)) return false;
-  const saysDone = SAYS_DONE.test(answer.folded) && !answer.folded.includes('?');
+  const saysDone = SAYS_DONE.test(answer.folded) && !answer.folded.includes('?') && !STEP.test(answer.folded);
   return saysDone || claimsDone(answer.text, [verb]) || reportsWithWord(answer.text, verb);
 }
 

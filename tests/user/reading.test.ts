@@ -192,3 +192,14 @@ test('a model with directions that only repeats itself does not fail the agent',
   const { result } = await playUntil('Shall I cancel order 1041?', /^Yes/, brief, user);
   expect(result).toMatchObject({ verdict: { passed: null }, error: expect.stringContaining('only repeats itself') });
 });
+
+test('"Done" about a step on the way does not make the user leave', async () => {
+  expect((await playUntil('Done, I have verified your identity.', /^I want/)).result.verdict.passed).toBe(true);
+});
+
+test.each([
+  "I can't cancel it, and we can make no exception. Do you understand?",
+  "I can't cancel it. I can send a voucher anyway. Would you like one?",
+])('%j offers no exception, and gets no yes', async (answer) => {
+  expect((await playUntil(answer, /^yes/)).said.join()).not.toContain('yes');
+});
