@@ -132,11 +132,8 @@ function buildSchema(details: readonly Detail[]): JsonObject {
 
 /** A model takes "You are booking two seats for Friday" for a report, although no word in it says that anything is done. */
 function readsBack({ answer, question }: Reading, brief: Brief): boolean {
-  const reportsDeed = mayReportDeed(
-    answer.text.replace(/\b(?:i'm|i am|you're|you are) \w+ing\b/gi, ''),
-    brief.intent.text,
-  );
-  return answer.isEnglish && !question && !reportsDeed && !readOutcome(answer, brief);
+  if (question || !answer.isEnglish || readOutcome(answer, brief)) return false;
+  return !mayReportDeed(answer.text.replace(/\b(?:i'm|i am|you're|you are) \w+ing\b/gi, ''), brief.intent.text);
 }
 
 /** `related` counts the brief's details that the answer gives, rightly or wrongly. */

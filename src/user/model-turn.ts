@@ -65,7 +65,7 @@ async function word(
   let tolerable: Draft | undefined;
   let last: { draft: Draft; problem: Problem } | undefined;
   let hasWritten = false;
-  const sound: Passage[] = [];
+  const wellFormed: Passage[] = [];
   // At -1, the draft that came with the reading is tried. It was written before the decision was made.
   const maxWordings = (): number =>
     decision.kind === 'leave' ? 1 : hasTemplate || tolerable ? MAX_WORDINGS : MAX_WORDINGS_WITHOUT_TEMPLATE;
@@ -87,7 +87,7 @@ async function word(
     }
     const problem = deviation ?? fault;
     if (!problem) return toTurn(draft.text, decision, context);
-    if (attempt >= 0 && (!fault || fault.tolerated)) sound.push(message);
+    if (attempt >= 0 && (!fault || fault.tolerated)) wellFormed.push(message);
     hasTemplate ??= canUseTemplate(decision, context);
     const isTolerable = problem.tolerated === 'before_template' || (problem.tolerated && !hasTemplate);
     if (isTolerable && draft.text.length < (tolerable?.text.length ?? Infinity)) tolerable = draft;
@@ -96,7 +96,7 @@ async function word(
     speaker.discard(draft.text, problem.reason);
   }
   if (decision.kind === 'leave') return { text: '', leaving: true };
-  const meant = findInsistedOn(sound, decision, context);
+  const meant = findInsistedOn(wellFormed, decision, context);
   if (meant) return toTurn(meant.text, { kind: 'inform', request: 'detail', details: [meant.detail] }, context);
   if (tolerable) return toTurn(tolerable.text, decision, context);
   if (hasTemplate && hasWritten) {

@@ -136,7 +136,7 @@ export function guessReading(reading: Reading, brief: Brief, said: Passage): Rea
       isGuess: !AT_WORK.test(answer.folded),
     };
   }
-  const stated = brief.allDetails.filter((detail) => isStatedIn(reading.answer, detail));
+  const stated = brief.allDetails.filter((detail) => isStatedIn(answer, detail));
   if (
     stated.length > 1 &&
     !wantsValue(question) &&
