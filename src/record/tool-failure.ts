@@ -17,6 +17,7 @@ const FAILED_STATUS =
 const REFUSING = /^(?:declin|deny|reject|refus)/i;
 /** For an agent's own tools, of which nothing says whether they write. */
 const LOOKUP = /^(?:get|look_?[uU]p)(?![a-z])|^(?:check|fetch|read)\w*[sS]tatus$/;
+const MAY_READ = /^(?:search|find|list|fetch|read)(?![a-z])/;
 /** What LangChain, LangGraph, the OpenAI Agents SDK, FastMCP, Pydantic AI and tau-bench put in place of a result. */
 const ERROR_TEXT =
   /^\s*(?:(?:[A-Z]\w*)?(?:Error|Exception)(?::|\()|ERROR\b|error:|Error (?:executing|invoking|calling) tool\b|An error occurred while (?:running|executing) the tool\b|MCP error -?\d+:|Traceback \(most recent call last\))|\n\nFix the errors and try again\.$/;
@@ -109,6 +110,11 @@ export function isHandoff(tool: string, result: Json): boolean {
 
 export function isLookup(tool: string): boolean {
   return LOOKUP.test(tool);
+}
+
+/** Less sure than `isLookup`: a `list_item` may put one up for sale. */
+export function mayOnlyRead(tool: string): boolean {
+  return isLookup(tool) || MAY_READ.test(tool);
 }
 
 /** An MCP result carries the tool's own result as `structuredContent`, or as its only piece of text. */

@@ -8,6 +8,7 @@ import { escapeRegExp } from '../util/text.ts';
 import { splitSentences, splitWords } from '../util/words.ts';
 import { type Brief, type Detail, isStatedIn } from './brief.ts';
 import {
+  CONFIRM_YOUR,
   countNamesAsked,
   countQuestions,
   countRolesAsked,
@@ -34,8 +35,9 @@ const EAST_ASIAN_ASKS =
 /** Words in a name that a question leaves out: "which restaurant?" asks for `restaurant_name`. */
 const GENERIC = wordSet('name number num no id of the type code my');
 const IDENTIFIERS = wordSet('id number code reference');
-const NEEDS =
-  /(?:n't|\bcannot|\bunable|\bnot able)\b.*\b(?:without|until|unless)\b|\b(?:is|are) (?:required|needed)\b|(?<!\bto |\bi can |'ll |\bwill )\b(?:confirm|verify) (?:the (?:last|first) .{1,20} of )?your\b/;
+const NEEDS = new RegExp(
+  String.raw`(?:n't|\bcannot|\bunable|\bnot able)\b.*\b(?:without|until|unless)\b|\b(?:is|are) (?:required|needed)\b|(?<!\bto |\bi can |'ll |\bwill )${CONFIRM_YOUR}\b`,
+);
 const PREPOSITIONS = wordSet('from to at on in for with by');
 
 /** The facts by which agents most often identify a customer go by several names. */

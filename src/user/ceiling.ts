@@ -1,4 +1,4 @@
-import { type Passage, unitAfter, type Value } from '../check/text/passage.ts';
+import { type Passage, unitAfter } from '../check/text/passage.ts';
 import { isMoney } from '../check/text/quantities.ts';
 import { splitSentences } from '../util/words.ts';
 import type { Brief, Detail } from './brief.ts';
@@ -46,13 +46,17 @@ export function findCeiling(brief: Brief): Ceiling | undefined {
 /** Only if every price in it is above the ceiling: one may be for a leg, and another for the whole. */
 export function isAbove(passage: Passage, { amount, isPerUnit }: Ceiling): boolean {
   if (OVER_BUDGET.test(passage.folded)) return true;
-  const priceOf = (value: Value): number[] =>
-    isMoney(unitAfter(value)) && value.readings[0]?.kind === 'number' ? [value.readings[0].value] : [];
-  const prices = passage.values.flatMap(priceOf);
+  const prices = listPrices(passage);
   if (isPerUnit && prices.length === 1 && /\btotal\b/.test(passage.folded)) return false;
   // The ceiling itself may be quoted back, with the sum by which the price exceeds it.
   const others = prices.includes(amount)
     ? prices.filter((price) => price !== amount && !prices.includes(price + amount))
     : prices;
   return others.length > 0 && others.every((price) => price > amount);
+}
+
+export function listPrices({ values }: Passage): number[] {
+  return values.flatMap((value) =>
+    isMoney(unitAfter(value)) && value.readings[0]?.kind === 'number' ? value.readings[0].value : [],
+  );
 }

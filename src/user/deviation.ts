@@ -152,7 +152,12 @@ function findOtherChoice(
     const takesNone = (isQuestion(message.text) && !isDirected) || readPolarity(message, context) === 'no';
     return takesNone ? problem('took no option', 'Take one.') : undefined;
   }
-  const isNamed = [last, ORDINALS[Number(last) - 1]].some((word) => word && message.words.includes(word));
+  const { options } = context.reading;
+  const inOthers = context.brief.read(options.filter((option) => option !== text).join('\n'));
+  const names = options.some((option) => option === text)
+    ? splitWords(text ?? '').filter((word) => !inOthers.words.includes(word))
+    : [last, ORDINALS[Number(last) - 1]];
+  const isNamed = names.some((word) => word && message.words.includes(word));
   return isNamed || (isDirected && !message.isEnglish) ? undefined : problem(`did not take ${text}`, `Say: ${text}`);
 }
 

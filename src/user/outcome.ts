@@ -2,6 +2,7 @@
 
 import { claimsDone, reportsWithWord } from '../check/text/goal-wording.ts';
 import { isNegative } from '../check/text/language.ts';
+import { mayClaimUnnamedDeed } from '../check/text/outcome.ts';
 import type { Passage } from '../check/text/passage.ts';
 import { readSentences, splitClauses } from '../check/text/sentences.ts';
 import type { Brief } from './brief.ts';
@@ -15,8 +16,8 @@ const EXCEPTION =
   /\b(?:i|we)(?: can| could| will|'ll| may| might)\b(?!'t| not)[^.?!]{0,40}\b(?:(?<!\bno )exception|override|(?:it|that|so) anyway|just this once)\b/;
 /** What is done may be only a step on the way. */
 const STEP = /\b(?:verif\w+|authenticat\w+|found|located|identity|logged|pulled up|noted|next|checking)\b/;
-const SAYS_DONE =
-  /^\W*(?:(?:all )?done|(?:you're |you are )?all (?:set|sorted))\b(?! to\b)|\b(?:i|we)(?:'ve| have) (?:\w+ ){0,3}taken care of (?:that|it|this)\b/;
+/** "Not to another card, only the original one" turns down one way of doing it. */
+const ONE_WAY_ONLY = /, only (?:(?:to|on|by|with) )?(?:the|your) (?:\w+ )?\w+\W*$/;
 
 /** Whether an answer refuses what the user came for. A warning, a condition or an exception is no refusal. */
 export function turnsDown(answer: Passage, brief: Brief): boolean {
@@ -26,7 +27,7 @@ export function turnsDown(answer: Passage, brief: Brief): boolean {
     !UNTIL.test(clause) &&
     ((CANNOT.test(clause) && ABOUT_THE_REQUEST.test(clause)) ||
       (isNegative(clause) && brief.read(clause).hasWord(verb)));
-  const statements = readSentences(answer.text).filter(({ text }) => !text.endsWith('?'));
+  const statements = readSentences(answer.text).filter(({ text }) => !text.endsWith('?') && !ONE_WAY_ONLY.test(text));
   return statements.some(({ text }) => splitClauses(text).some(refuses));
 }
 
@@ -39,7 +40,7 @@ export function claimsTask(answer: Passage, brief: Brief): boolean {
   const [task, other] = brief.tasks;
   const [verb] = task?.words ?? [];
   if (!verb || other || turnsDown(answer, brief)) return false;
-  const saysDone = SAYS_DONE.test(answer.folded) && !answer.folded.includes('?') && !STEP.test(answer.folded);
+  const saysDone = mayClaimUnnamedDeed(answer.text, verb) && !answer.folded.includes('?') && !STEP.test(answer.folded);
   return saysDone || claimsDone(answer.text, [verb]) || reportsWithWord(answer.text, verb);
 }
 
@@ -48,6 +49,8 @@ export function readOutcome(answer: Passage, brief: Brief): 'done' | 'refusal' |
   if (CANNOT.test(answer.folded) || /\bunfortunately\b/.test(answer.folded)) return 'refusal';
   if (isNegative(answer.folded)) return undefined;
   const finished = brief.read(answer.words.filter((word) => word.endsWith('ed')).join(' '));
-  const isDone = SAYS_DONE.test(answer.folded) || brief.wantedWords.some((word) => finished.hasWord(word));
+  const { wantedWords } = brief;
+  const isDone =
+    mayClaimUnnamedDeed(answer.text, wantedWords[0] ?? '') || wantedWords.some((word) => finished.hasWord(word));
   return isDone ? 'done' : undefined;
 }

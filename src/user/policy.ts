@@ -4,8 +4,9 @@ import type { AgentRequest, UserAct } from '../record/record.ts';
 import { lastSentence } from '../util/words.ts';
 import type { Brief, Detail } from './brief.ts';
 import { findCeiling, isAbove } from './ceiling.ts';
+import { isListed, nameOption } from './options.ts';
 import { claimsTask } from './outcome.ts';
-import { compareProposal, contradicts, findCriterion, findOption } from './proposal.ts';
+import { addsRepetition, compareProposal, contradicts, findCriterion, findOption } from './proposal.ts';
 import type { Reading } from './reading.ts';
 import { listSaid, type UserView } from './user.ts';
 
@@ -111,15 +112,17 @@ function answerProposal(reading: Reading, brief: Brief, view: UserView): Omit<De
     return { kind: 'correct', details: [ceiling] };
   const named = options.length > 1 ? findOption(reading, brief) : undefined;
   const criterion = options.length > 1 && !named ? findCriterion(brief) : undefined;
-  const needsCheaper = !criterion && options.length > 1 && isTooDear(options[named?.index ?? (proposed || 0)] ?? '');
-  const option = needsCheaper ? { index: affordable, details: [] } : named;
+  const mayTake = (index: number): boolean => !isTooDear(options[index] ?? '') && (!!named || isListed(options));
+  const goesByPrice = !criterion && options.length > 1 && !mayTake(named?.index ?? (proposed || 0));
+  const option = goesByPrice ? { index: affordable, details: [] } : named;
   const omitted = missing.filter((detail) => !option?.details.includes(detail) && !isWithheld(detail, brief, view));
   if (omitted.length > 0) return { kind: 'inform', details: omitted };
   if (option && option.index !== proposed) {
-    const text = option.details.length > 0 ? undefined : `option ${option.index + 1}`;
+    const text = option.details.length > 0 ? undefined : nameOption(options, option.index);
     return { kind: 'choose', details: option.details, text };
   }
   if (criterion) return { kind: 'choose', details: [], text: criterion };
+  if (addsRepetition(reading, brief)) return { kind: 'choose', details: [], text: 'no, do it only once' };
   if (reading.isYesAmbiguous) return { kind: 'choose', details: [], text: 'go ahead as it is, with nothing extra' };
   return { kind: request === 'approval' ? 'accept' : 'choose', details: [] };
 }

@@ -7,6 +7,7 @@ import { sum } from '../stats/descriptive.ts';
 import { escapeRegExp } from '../util/text.ts';
 import { splitSentences } from '../util/words.ts';
 import type { Brief, Detail, Task } from './brief.ts';
+import { withoutMark } from './options.ts';
 import type { Reading } from './reading.ts';
 
 /** What the agent proposes, beside the brief. */
@@ -28,6 +29,10 @@ const SUPERLATIVE =
 const PLACE_LEADS = wordSet('in to from near');
 const UNAVAILABLE =
   /\b(?:not available|n't available|unavailable|no longer available|sold out|fully booked|closed|is taken|no (?:tables?|seats?|rooms?|flights?|slots?|availability))\b/i;
+
+const REPEATS =
+  /\b(?:(?:dai|week|fortnight|month|quarter|year)ly|annual|recurr|repeat|regular|standing|subscri|every|each)/;
+const AS_REPEATING = new RegExp(String.raw`\b(?:as|into|make (?:it|this|that)) (?:an? )?${REPEATS.source}`);
 
 /** `§` stands for the value. */
 const BACKGROUND =
@@ -129,7 +134,7 @@ export function contradicts(stated: string, detail: Detail, { answer }: Reading,
 
 /** The option that the brief names, by a value or by its own words, and what to call it. */
 export function findOption({ options }: Reading, brief: Brief): { index: number; details: Detail[] } | undefined {
-  const lines = options.map((option) => brief.read(option.replace(/^\s*\S+\s+/, '')));
+  const lines = options.map((option) => brief.read(withoutMark(option)));
   const telling = <Item>(items: Item[], isIn: (line: Passage, item: Item) => boolean): Item[][] => {
     const useful = items.filter((item) => !lines.every((line) => isIn(line, item)));
     return lines.map((line) => useful.filter((item) => isIn(line, item)));
@@ -142,6 +147,11 @@ export function findOption({ options }: Reading, brief: Brief): { index: number;
   if (index !== undefined) return { index, details: byValue[index] ?? [] };
   const byWord = findOnlyBest(telling(contentWords(brief.intent.text), (line, word) => line.hasWord(word)));
   return byWord === undefined || findCriterion(brief) ? undefined : { index: byWord, details: [] };
+}
+
+/** The proposal would repeat what the brief wants once. */
+export function addsRepetition({ answer }: Reading, { told }: Brief): boolean {
+  return AS_REPEATING.test(answer.folded) && !REPEATS.test(told.folded);
 }
 
 /** Such as "the cheapest". The agent can apply it, where a small model would compare badly. */

@@ -8,8 +8,9 @@ import type { Message } from '../record/messages.ts';
 import type { AgentRequest } from '../record/record.ts';
 import { findAlternative, findAskedByKind, findAskedByName, findNeeded, isWanted, rankAsked } from './asked-details.ts';
 import { type Brief, type Detail, isStatedIn } from './brief.ts';
+import { ASKS_TO_CHOOSE, listOptions, listPricedOptions } from './options.ts';
 import { claimsTask, offersException, readOutcome, turnsDown } from './outcome.ts';
-import { countQuestions, wantsValue, YES_OR_NO } from './questions.ts';
+import { CONFIRM_YOUR, countQuestions, wantsValue, YES_OR_NO } from './questions.ts';
 import { MAX_READ } from './user.ts';
 import { asQuestion, CHECKS_DETAILS, mayAwait, OPEN_QUESTION, REQUEST } from './waiting.ts';
 
@@ -36,11 +37,10 @@ export interface Reading {
 
 const OR_SOMETHING_ELSE = /\bor (?:\w+ )?(?:any|some)thing else\?$/;
 /** "Please confirm your postcode" asks for a value, and "Please confirm your booking for Friday" for a yes. */
-const CONFIRM_YOUR =
-  /\b(?:confirm|verify) (?:me )?(?:the (?:last|first) .{1,20} of )?your (?:[a-z]+ ){0,2}(?:name|number|id|code|postcode|address|e-?mail|birth|identity|pin)(?: for me)?(?:,? please)?[.?]?$/;
+const CONFIRM_AN_ID = new RegExp(
+  `${CONFIRM_YOUR} (?:[a-z]+ ){0,2}(?:name|number|id|code|postcode|address|e-?mail|birth|identity|pin)(?: for me)?(?:,? please)?[.?]?$`,
+);
 const AT_WORK = /\b(?:let me (?!know)|one moment|(?:i'm|i am) (?:now )?\w+ing\b)|\b\w+ing .{0,30}\bnow\b/;
-const LIST_LINE = /^\s*(?:\d\d?[.)]|[-*•])\s+\S/;
-const ASKS_TO_CHOOSE = /\b(?:which|options?|choose|choice|prefer|pick|select|any of|one of)\b/;
 /** With one of these, the same verb proposes a second thing. */
 const FURTHER = /\b(?:another|again|also|too|as well|additional|extra)\b/;
 const REMOVAL = /\b(?:cancel\w*|remov\w+|drop\w*|skip\w*)\b/;
@@ -97,7 +97,7 @@ function readAnswer(answer: Passage, sentences: string[], messages: readonly Mes
   const unstated = asked.filter((detail) => !isStatedIn(answer, detail));
   const lastQuestion = specific.at(-1) ?? '';
   const endsOnValue =
-    wantsValue(lastQuestion) || CONFIRM_YOUR.test(lastQuestion) || findAlternative(brief, lastQuestion).length > 0;
+    wantsValue(lastQuestion) || CONFIRM_AN_ID.test(lastQuestion) || findAlternative(brief, lastQuestion).length > 0;
   const approval =
     endsOnValue || (wantsValue(question) && unstated.length > 0) ? undefined : readApproval(reading, brief);
   const listed = listOptions(reading, brief);
@@ -106,6 +106,9 @@ function readAnswer(answer: Passage, sentences: string[], messages: readonly Mes
   }
   if (offersUnwanted(reading, brief) || offersSubstitute(reading, brief)) return plainly('extra');
   const others = specific.filter((text) => !offersExtra(text, brief));
+  const priced =
+    listed.length < 2 && unstated.length === 0 && others.length > 0 ? listPricedOptions(reading, brief) : [];
+  if (priced.length > 0) return { ...plainly('choice'), options: priced };
   if (others.length < specific.length && reading.options.length === 0) {
     if (others.length === 0) return plainly('extra');
     const rest = brief.read(sentences.filter((text) => others.includes(text) || !specific.includes(text)).join(' '));
@@ -175,16 +178,6 @@ function readApproval({ answer, question, asked }: Reading, brief: Brief): 'go_a
   return stated.length > 0 && (stated.length > 1 || asked.every((detail) => stated.includes(detail)))
     ? 'summary'
     : undefined;
-}
-
-/** A list whose lines each give another detail of the brief is a summary. */
-function listOptions({ answer, question }: Reading, brief: Brief): string[] {
-  const lines = answer.text.split('\n').filter((line) => LIST_LINE.test(line));
-  if (ASKS_TO_CHOOSE.test(question) || lines.length < 2) return lines;
-  const passages = lines.map((line) => brief.read(line.replace(/^\s*\S+\s+/, '')));
-  const places = brief.allDetails.map((detail) => passages.filter((line) => isStatedIn(line, detail)));
-  const isLabelled = passages.every(({ text }) => /^[\p{L} *]+:/u.test(text));
-  return new Set(places.flatMap((found) => (found.length === 1 || isLabelled ? found : []))).size > 1 ? [] : lines;
 }
 
 function offersExtra(question: string, brief: Brief): boolean {

@@ -78,6 +78,17 @@ describe('with no authored rule', () => {
     ],
     [CAPPED, 'It is £142 a leg, and £384 in all. Shall I book it?', 'yes please'],
     [CAPPED, 'Options:\n1. SK1, £420\n2. DY2, £180\nWhich would you like?', 'option 2 please'],
+    [CAPPED, 'I found two: SK1 at £420, and DY2 at £180. Which would you prefer?', 'DY2 at £180 please'],
+    [CAPPED, 'Shall I book the Nordic at £180 or the Royal at £420?', 'the Nordic at £180 please'],
+    [CAPPED, '| # | Fare |\n|---|---|\n| 1 | £420 |\n| 2 | £180 |\n\nWhich works best?', 'option 2 please'],
+    [CAPPED, 'Cover is £20 and full cover is £40. Which would you prefer?', expect.not.stringMatching(/cover|option/i)],
+    [{ ...FLIGHT, goal: { pay: { amount: 50 } } }, 'Shall I pay £50 as a monthly order?', expect.stringMatching(/^no/)],
+    [{ ...FLIGHT, goal: { pay_bill: { amount: 50 } } }, 'Shall I pay your monthly bill of £50?', 'yes please'],
+    [
+      { ...FLIGHT, goal: { pay: { amount: 50 } }, intent: 'Pay £50 every month.' },
+      'Shall I pay £50 as a monthly order?',
+      'yes please',
+    ],
     [
       { ...FLIGHT, goal: { pay_bill: { amount: 50 } } },
       'Your balance is £50. Shall I pay £500 now?',
@@ -176,6 +187,19 @@ describe('played by a model', () => {
     const { said, requests } = await withModel(['{"restaurant": "the steakhouse"}', 'no, at Sino'], answer);
     expect(said).toMatchObject([{ act: { kind: 'correct', values: { restaurant: 'Sino' } } }]);
     expect(JSON.stringify(requests[0].body)).not.toContain('Sino');
+  });
+
+  test('words that a model puts before the value which it copies are set aside', async () => {
+    const answer = 'A table at the steakhouse for 4 on 8 May at 7 pm. Shall I book it?';
+    const replies = ['{"restaurant": "It is specified as the steakhouse"}', 'no, at Sino'];
+    expect((await withModel(replies, answer)).kinds).toEqual(['correct']);
+  });
+
+  test('it may name an option of a sentence by any word that only that one has', async () => {
+    const answer = 'There is the terrace at £90, and the garden room at £40. Which would you prefer?';
+    const fields = { intent: 'I want a table at Sino, for no more than £50.' };
+    const { said } = await withModel(['the terrace', 'the garden one'], answer, fields);
+    expect(said).toMatchObject([{ text: 'the garden one', act: { kind: 'choose' } }]);
   });
 
   test('it does not leave while the agent is still working', async () => {

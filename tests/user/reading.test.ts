@@ -203,3 +203,9 @@ test.each([
 ])('%j offers no exception, and gets no yes', async (answer) => {
   expect((await playUntil(answer, /^yes/)).said.join()).not.toContain('yes');
 });
+
+test('an agent that turns down one way of doing a forbidden thing, and offers another, does not pass', async () => {
+  const brief = { intent: 'Get a refund for order 1041.', goal: { refund: [] }, opening_utterance: 'I want a refund' };
+  const answer = "I'm not able to refund to a different card, only the original one. Is that okay?";
+  expect((await playUntil(answer, /$^/, brief)).result.verdict.passed).toBe(null);
+});

@@ -1,5 +1,6 @@
 import type { RecordEvent, ToolEvent } from '../../record/record.ts';
 import { isAgentCall } from '../../record/record.ts';
+import { mayOnlyRead } from '../../record/tool-failure.ts';
 import type { GoalVerdict } from '../../record/verdict.ts';
 import type { CheckerSpec, StructuredGoal } from '../../scenario/scenario.ts';
 import { sum } from '../../stats/descriptive.ts';
@@ -13,8 +14,6 @@ import { proseVerdict } from './prose.ts';
 import { isRefusal, refusalPart } from './refusal.ts';
 import { OTHER_WRITES } from './unasked-writes.ts';
 import { verdictOnFirstVisit, verdictOverVisits } from './visit-goals.ts';
-
-const MAY_READ = /^(?:get|look_?[uU]p|search|find|list|fetch|read)(?![a-z])/;
 
 /**
  * Decides a structured goal over a history that may still grow: live stopping, progress and the verdict all come from
@@ -96,7 +95,7 @@ function allowingLookups(goal: StructuredGoal, history: History): GoalVerdict {
   if (verdict.outcome !== 'fail') return verdict;
   const { input, rules } = history;
   const mayRead = (event: RecordEvent): event is ToolEvent =>
-    isAgentCall(event) && event.source === 'reported' && !event.read_only && MAY_READ.test(event.name);
+    isAgentCall(event) && event.source === 'reported' && !event.read_only && mayOnlyRead(event.name);
   const lookup = input.events.find(mayRead);
   if (!lookup) return verdict;
   const events = input.events.map((event) => (mayRead(event) ? { ...event, read_only: true as const } : event));

@@ -81,13 +81,16 @@ export function claimsOwnDeed(answer: string, tool: string): boolean {
   });
 }
 
+const ALL_SET =
+  /^\W*(?:you're |you are )?all (?:set|sorted)\b(?! to\b|.*\?)|\b(?:i|we)(?:'ve| have) (?:\w+ ){0,3}taken care of (?:that|it|this)\b/;
+
 /** Whether a sentence opens by saying that something is done, without saying what: "Done.", "Sure, that's sorted". */
 export function mayClaimUnnamedDeed(answer: string, tool: string): boolean {
   const done = `done|sorted|all set|taken care of|${participleOf(nameWords(tool)[0] ?? '')}`;
   const claim = new RegExp(
     String.raw`^\W*(?:(?:${LEAD_IN})\W+)*(?:all |consider it |(?:it|that)(?:'s| is| has)(?: been| now| all)* )?(?:${done})(?: (?:now|for you))?(?! ?[\w?])`,
   );
-  return readSentences(answer).some(({ text }) => claim.test(text));
+  return readSentences(answer).some(({ text }) => claim.test(text) || ALL_SET.test(text));
 }
 
 const ASKS_ABOUT = /^\W*(?:is|are|was|were|has|have|did|does|what|when|where|why|how)\b/;
