@@ -22,7 +22,7 @@ type Play = (options: RunOptions, variation: Variation) => Promise<Tallies>;
  * Reruns meet users that the run has not met, and leave the cassettes alone.
  * Where nothing may be called, they meet the recorded users again.
  */
-export function createReruns(
+function createReruns(
   project: Project,
   origin: StoredRun,
   options: RunOptions,

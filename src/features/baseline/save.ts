@@ -23,7 +23,7 @@ import { hasCrashed, listRequirements, readSide, resolveIdentity, whyUnusable } 
 import { type Release, readRelease } from '../gate/index.ts';
 import { readBreaches, rerunsMadeFor, tallyByScenario } from '../metrics/index.ts';
 import { confirmPasses } from './confirm.ts';
-import { createReruns } from './reruns.ts';
+import { decideByReruns } from './reruns.ts';
 
 export interface SaveOptions extends RunOptions {
   /** The default is baselines/SYSTEM.json. */
@@ -75,7 +75,9 @@ export async function saveBaseline(
   if (status !== 'complete' || whyNotSaved(run, file)) return undefined;
   const reruns =
     options.replicates === undefined
-      ? await confirmPasses(tallyByScenario(run.results()), createReruns(project, run, withinLimits(options)))
+      ? await decideByReruns(project, run, withinLimits(options), (rerun) =>
+          confirmPasses(tallyByScenario(run.results()), rerun),
+        )
       : new Map<string, Tally>();
   if (!reruns || whyNotSaved(run, file)) return undefined;
   const breaches = new Map<string, string[]>();
