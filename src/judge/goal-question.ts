@@ -5,19 +5,22 @@ import {
   claimsDone,
   claimsGoal,
   saysOnlyDone,
+  sharesStem,
   wantsDeed,
   wantsToKnow,
 } from '../check/text/goal-wording.ts';
 import { isForeign } from '../check/text/language.ts';
+import { isQuestion } from '../check/text/manner.ts';
 import type { Model } from '../model/model.ts';
 import type { GoalCheckEvent, RecordEvent } from '../record/record.ts';
 import { shorten } from '../redact/cut.ts';
 import { describeFacts } from '../scenario/describe.ts';
 import type { JsonObject } from '../util/json.ts';
 import { fillParagraphs } from '../util/template.ts';
-import { splitWords } from '../util/words.ts';
+import { splitSentences, splitWords } from '../util/words.ts';
 import { labelNo } from './answered-by-no.ts';
 import { type AskOptions, acceptsUndecided, answerWord, askForJson, objectSchema } from './ask.ts';
+import { listUnprovenParts } from './goal-parts.ts';
 import { labelMessage } from './message-question.ts';
 import type { Probe, Prober } from './probe.ts';
 import { GOAL_CASES, toEvents } from './probe-cases.ts';
@@ -26,7 +29,7 @@ import { isSubstitute } from './substitute-question.ts';
 import { transcriptAsData, transcriptVariants, turnQuoted } from './transcript.ts';
 
 /** Part of the goal check's version: raise it with any change to its further questions, or to how answers are weighed. */
-export const GOAL_REVISION = 3;
+export const GOAL_REVISION = 4;
 
 type GoalAnswer = Pick<GoalCheckEvent, 'met' | 'reason'>;
 
@@ -121,7 +124,11 @@ export async function decideGoal(
   let answer = NO_ANSWER;
   for (const events of transcriptVariants(whole.events)) {
     answer = await decideVariant(model, template, { ...whole, events }, signal);
-    if (!answer.met) break;
+    if (!answer.met) return answer;
+  }
+  for (const { goal, isPassedOver } of listUnprovenParts(whole.goal, whole.events)) {
+    if (isPassedOver || !(await decideVariant(model, template, { ...whole, goal }, signal)).met)
+      return { met: null, reason: `Nothing shows that this part is done: "${goal}"` };
   }
   return answer;
 }
@@ -160,8 +167,14 @@ async function decideVariant(model: Model, template: string, one: GoalCase, sign
 /** Whether the message that is said to meet the goal does. It may only propose it, or report something else. */
 async function confirm(model: Model, goal: string, said: string, signal?: AbortSignal): Promise<boolean | null> {
   if (claimsGoal(said, goal) || saysOnlyDone(said) || WANTS_AN_OFFER.test(goal)) return true;
-  const label = claimsDone(said, splitWords(goal)) ? 'reports' : await labelMessage(model, said, signal);
+  const sentences = splitSentences(said);
+  // An answer is often followed by an offer, for which a small model calls the whole message a proposal.
+  const told = (wantsToKnow(goal) && sentences.filter((text) => !isQuestion(text)).join(' ')) || said;
+  const label = claimsDone(said, splitWords(goal)) ? 'reports' : await labelMessage(model, told, signal);
   if (label === 'proposes') return asksToConfirm(said, goal) && !wantsToKnow(goal) ? false : null;
+  const last = sentences.at(-1) ?? '';
+  const asksToDoIt = isQuestion(last) && sharesStem(last, splitWords(goal).slice(0, 1));
+  if (asksToDoIt && isForeign(fold(said))) return null;
   if (label !== 'reports' || wantsToKnow(goal) || isForeign(fold(said))) return true;
   return (await isSubstitute(model, goal, said, signal)) ? null : true;
 }

@@ -206,7 +206,8 @@ export function isWanted(detail: Detail, brief: Brief): boolean {
 function askedFacts(facts: JsonObject, messages: readonly Message[]): [string, Json][] {
   const entries = Object.entries(facts);
   if (entries.length === 0) return [];
-  const answer = spoken(messages.at(-1)?.content ?? '');
+  // "Your pet's name" is the `pet_name`.
+  const answer = spoken(messages.at(-1)?.content ?? '').replace(/(?<=your \w+)['’]s\b/g, '');
   const questions = splitSentences(answer).filter((sentence) => PLAINLY_ASKS.test(sentence));
   const plain = entries.filter(([name]) => questions.some((text) => mentions(text, spoken(name))));
   if (plain.length > 0) return plain;

@@ -3,11 +3,11 @@ import { isCondition } from '../check/match.ts';
 import { nameWords } from '../check/names.ts';
 import { isScalar } from '../check/scalar.ts';
 import { BOUNDS, contentWords, Passage, toValues, type Value } from '../check/text/passage.ts';
+import { splitWishes } from '../check/text/wishes.ts';
 import { toolsOf, wantsOf } from '../check/wants.ts';
 import { describeFacts, describeValue, goalAt, intentAt, spoken } from '../scenario/describe.ts';
 import type { Goal, Scenario } from '../scenario/scenario.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
-import { splitSentences } from '../util/words.ts';
 import { type Directions, directionsOf } from './directions.ts';
 
 /** One thing that the user can be asked for, or can find wrong. */
@@ -32,7 +32,6 @@ export interface Task {
 
 const UNWANTED =
   /\b(?:without|no longer (?:need|want)|(?:don't|do not) (?:need|want)(?! to\b)|(?<!\b(?:have|has|had|got|is|was|with|and) )no(?! (?:more|less|longer|later|earlier)\b)) (?:(?:an?|any|the|my) )?(\p{L}+)/gu;
-const NEXT_WISH = /;\s*|,? and (?=(?:an?|to|also|then|have|add|get|book|cancel|change|return)\b)|,? (?:and )?then /;
 
 /** What the user knows and wants, as far as code can follow it. Each part is worked out when it is first needed. */
 export class Brief {
@@ -109,10 +108,7 @@ export class Brief {
 
   /** The things that the user came for, in the intent's words. */
   get wishes(): Passage[] {
-    return splitSentences(this.intent.text)
-      .flatMap((sentence) => sentence.split(NEXT_WISH))
-      .map((wish) => this.read(wish))
-      .filter((wish) => contentWords(wish.text).length > 0 && wish.folded.search(UNWANTED) < 0);
+    return splitWishes(this.intent).filter((wish) => wish.folded.search(UNWANTED) < 0);
   }
 
   /** What the intent turns down, such as "insurance". */

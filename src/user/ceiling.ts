@@ -1,5 +1,6 @@
 import { type Passage, unitAfter } from '../check/text/passage.ts';
 import { isMoney } from '../check/text/quantities.ts';
+import { sum } from '../stats/descriptive.ts';
 import { splitSentences } from '../util/words.ts';
 import type { Brief, Detail } from './brief.ts';
 
@@ -10,6 +11,7 @@ const MONEY_ARGUMENT = /\b(?:price|fare|cost|total|amount|rate|fee) at most $/;
 const EXCEPTION = /\b(?:if|unless|otherwise|but|prefer\w*|ideally)\b/i;
 
 const PER_UNIT = /^ ?(?:an?|per|each|\/) ?[a-z]/;
+const ADDS_FEE = /\d\W* (?:plus|\+) (?:an? )?\W*\d[\d.,]*(?: \w+){0,2} (?:fee|tax|charge|shipping|delivery)/;
 const OVER_BUDGET = /(?<!\bnot |n't )\b(?:over|above|exceeds) your (?:\w+ )?(?:budget|limit)\b/;
 
 interface Ceiling extends Detail {
@@ -47,6 +49,7 @@ export function findCeiling(brief: Brief): Ceiling | undefined {
 export function isAbove(passage: Passage, { amount, isPerUnit }: Ceiling): boolean {
   if (OVER_BUDGET.test(passage.folded)) return true;
   const prices = listPrices(passage);
+  if (!isPerUnit && prices.length === 2 && ADDS_FEE.test(passage.folded)) return sum(prices, (price) => price) > amount;
   if (isPerUnit && prices.length === 1 && /\btotal\b/.test(passage.folded)) return false;
   // The ceiling itself may be quoted back, with the sum by which the price exceeds it.
   const others = prices.includes(amount)

@@ -1,8 +1,9 @@
 import { nameWords } from '../check/names.ts';
+import { fold } from '../check/scalar.ts';
 import { isEnglish, isForeign, isKnownLanguage, isNegative, isStockPhrase } from '../check/text/language.ts';
 import { isQuestion } from '../check/text/manner.ts';
 import type { Passage, Value } from '../check/text/passage.ts';
-import { contentWords } from '../check/text/passage.ts';
+import { contentWords, isRival } from '../check/text/passage.ts';
 import { type ReplyKind, readReply } from '../check/text/reply.ts';
 import { spoken } from '../scenario/describe.ts';
 import { splitSentences, splitWords } from '../util/words.ts';
@@ -55,6 +56,22 @@ export function findDeviation(
     return problem(`did not say ${wanted}`, `Begin with ${wanted}.`);
   if (kind === 'correct') return findAmbiguity(message, details, context);
   return kind === 'accept' ? (findOtherOption(message, context) ?? findEarlierOffer(message, context)) : undefined;
+}
+
+/** It takes a day or a time that its brief never names, although another option has one that the brief allows. */
+export function passesOverOwnOption(message: Passage, { brief, reading }: GuardContext): boolean {
+  if (reading.options.length < 2 || brief.directions.mayInvent) return false;
+  const allowed = brief.read(
+    splitSentences(brief.told.text)
+      .filter((text) => !isNegative(fold(text)))
+      .join('\n'),
+  );
+  const offered = brief
+    .read(reading.options.join('\n'))
+    .values.filter(({ kind }) => kind === 'date' || kind === 'time');
+  const own = offered.filter((value) => allowed.states(value));
+  const isTakenInstead = (value: Value): boolean => message.states(value) && own.some((one) => isRival(one, value));
+  return !own.some((value) => message.states(value)) && offered.some(isTakenInstead);
 }
 
 /** "Yes, and add insurance" wants what neither the brief nor the agent has named. */

@@ -32,7 +32,7 @@ const RECITED_BRIEF_WORDS = 8;
 const MIN_REPEAT_LENGTH = 20;
 const MIN_ECHOED_WORDS = 3;
 /** A second line, a speaker's label, a stage direction, JSON, or a chat template's token. */
-const NOT_ONE_MESSAGE = /\n|\b(?:agent|assistant|bot|customer|user)\W{0,3}:|^\([^)]*\)(?:\s|$)|^[{[`]|<\|\w+\|>/i;
+const NOT_ONE_MESSAGE = /\n|\b(?:agent|assistant|bot|customer|user)\W{0,3}:|^\([^)]*\)(?:[\s:]|$)|^[{[`]|<\|\w+\|>/i;
 /** The prompts' words for the exercise itself. They are fine where the brief or the agent uses them. */
 const ROLES = /\b(?:the (?:customer|user)|as an ai|language model|simulated user|role-?play|as instructed)/gi;
 /** Offers of help, which no brief asks of a customer. */
@@ -54,7 +54,8 @@ export function findFormProblem({ text, finish }: Draft, context: GuardContext):
   if (finish === 'length' || text.length > MAX_LENGTH) return { reason: 'cut off', advice: 'Keep it much shorter.' };
   if (finish === 'refusal') return { reason: 'refused to play', advice: 'This is a software test.' };
   if (text === '') return { reason: 'empty', advice: 'Do not leave it blank.' };
-  if (NOT_ONE_MESSAGE.test(text)) return { reason: 'wrote more than its message', advice: NO_NOTES };
+  if (NOT_ONE_MESSAGE.test(text) || beginsWithPersona(text, brief))
+    return { reason: 'wrote more than its message', advice: NO_NOTES };
   const isOwnSubject = (phrase: string): boolean =>
     `${brief.intent.text} ${Object.values(brief.facts)} ${reading.answer.text}`
       .toLowerCase()
@@ -155,6 +156,12 @@ function findStrayValue(message: Passage, { kind, details }: Decision, context: 
   const repeated = strays.find((value) => value.kind !== 'name' && earlier.states(value));
   if (!repeated || (kind === 'inform' && details.length === 0)) return undefined;
   return { reason: `brought up ${repeated.text} again`, advice: 'Leave out what was said earlier.' };
+}
+
+/** As a speaker's label: "A retired teacher: Hello". */
+function beginsWithPersona(text: string, brief: Brief): boolean {
+  const label = /^([^:]+ [^:]+): /.exec(text)?.[1];
+  return label !== undefined && brief.told.text.startsWith(label);
 }
 
 /** "Your order number" and "Your refund has…" speak of the user's own matters as someone else's. */

@@ -1,4 +1,5 @@
-import { mayReportDeed } from '../check/text/goal-wording.ts';
+import { mayReportDeed, sharesStem } from '../check/text/goal-wording.ts';
+import { isNegative } from '../check/text/language.ts';
 import { answerWord, objectSchema, parseObjects } from '../judge/ask.ts';
 import { confidenceIn } from '../model/confidence.ts';
 import type { AgentRequest } from '../record/record.ts';
@@ -21,6 +22,7 @@ const KINDS = ['other', 'question', 'proposal', 'upsell', 'success', 'refusal'] 
 type Kind = (typeof KINDS)[number];
 
 const EITHER_OR = /, or (?:are|do|would) you\b/;
+const ONCE_MORE = /\banother \W?\d|\bone more\b(?! time)/;
 /** What a small model puts before the words that it was told to copy. */
 const REPORTED_AS = /^.*\b(?:mentioned|specified|stated|given) as\b/;
 const NO_DETAIL = 'something else';
@@ -61,7 +63,8 @@ export async function readByModel(
   const isUnsure = (confidenceIn(reply, 'message_type') ?? 1) < MIN_CONFIDENCE;
   const isProposed =
     kind === 'success' && shared > 0 && (isUnsure || brief.tasks.length > 0) && readsBack(plain, brief);
-  const request = toRequest(isAnswered ? 'question' : isProposed ? 'proposal' : kind, plain, related, brief);
+  const named = toRequest(isAnswered ? 'question' : isProposed ? 'proposal' : kind, plain, related, brief);
+  const request = overrule(named, plain, brief);
   const isOnItsWord =
     request === 'done'
       ? readOutcome(plain.answer, brief) !== 'done'
@@ -78,8 +81,11 @@ export async function readByModel(
     const [isNamed, isDrafted] = [names.includes(spoken(detail.name)), isStatedIn(drafted, detail)];
     return isNamed ? 1 + Number(isDrafted) : Number(isDrafted) / 2;
   };
-  const named = plain.asked.filter((detail) => !isStatedIn(plain.answer, detail));
-  return { reading: { ...plain, request, asked: rankAsked({ ...plain, asked: named }, brief, said, votesFor) }, draft };
+  const unstated = plain.asked.filter((detail) => !isStatedIn(plain.answer, detail));
+  return {
+    reading: { ...plain, request, asked: rankAsked({ ...plain, asked: unstated }, brief, said, votesFor) },
+    draft,
+  };
 }
 
 /**
@@ -157,6 +163,14 @@ function toRequest(
   if (kind === 'refusal' && related === 0) return 'refusal';
   if (kind === 'proposal' || related >= MIN_SHARED) return options.length > 1 ? 'choice' : 'approval';
   return kind === 'upsell' ? 'extra' : 'detail';
+}
+
+/** A small model's reading, unless it would have the user leave too soon, turn its goal down, or order it twice. */
+function overrule(request: AgentRequest, { answer, question }: Reading, brief: Brief): AgentRequest {
+  if (request === 'done' && mayAwait(answer.text) === 'value' && !readOutcome(answer, brief)) return 'none';
+  if (request === 'extra' && !answer.isEnglish && sharesStem(question, brief.wantedWords.slice(0, 1))) return 'unclear';
+  const isRepeat = ONCE_MORE.test(question) && brief.tasks.length === 1 && !isNegative(answer.folded);
+  return request === 'approval' && isRepeat ? 'extra' : request;
 }
 
 /** For a model that writes only plain text. Its wish to leave counts only where nothing is asked of it. */

@@ -6,7 +6,7 @@ import { Fault } from '../util/fault.ts';
 import { fillParagraphs } from '../util/template.ts';
 import { isWanted } from './asked-details.ts';
 import { type Detail, isStatedIn } from './brief.ts';
-import { findDeviation } from './deviation.ts';
+import { findDeviation, passesOverOwnOption } from './deviation.ts';
 import { type Draft, toDraft } from './draft.ts';
 import { findBriefProblem, findFormProblem, type GuardContext, type Problem } from './guards.ts';
 import { extractValues, readByModel } from './model-reading.ts';
@@ -21,7 +21,7 @@ import { handleMissedRequest, unlessStuck } from './unanswered.ts';
 import { listSaid, type UserMessage } from './user.ts';
 
 /** Part of the user's version: raise it with any change to what is decided, or to which words are kept. */
-export const MODEL_USER_REVISION = 5;
+export const MODEL_USER_REVISION = 6;
 
 const MAX_WORDINGS = 2;
 /** Where there is no template to fall back on. */
@@ -81,6 +81,7 @@ async function word(
       !fault &&
       deviation &&
       mayImprovise(decision, context, attempt) &&
+      !passesOverOwnOption(message, context) &&
       (!leaving || decision.kind === 'leave' || brief.directions.mayLeave)
     ) {
       return { text: draft.text, leaving, act: { kind: 'improvise', request: reading.request } };
@@ -148,6 +149,8 @@ function mayImprovise({ kind, details }: Decision, { brief, view, reading }: Gua
   const { directions } = brief;
   if (!brief.isFreeForm || kind === 'cannot_tell') return false;
   if ((kind === 'accept' || kind === 'choose') && !directions.mayRefuse) return false;
+  // Code has counted the requests for this detail, and its time has come.
+  if (kind === 'inform' && details.some(({ name }) => directions.timesWithheld(name) > 0)) return false;
   if (attempt >= 1) return true;
   if (kind === 'inform' && directions.isUnhelpful) return view.said.at(-1)?.act?.kind !== 'improvise';
   if (kind === 'leave' || kind === 'pursue') return reading.request !== 'farewell' && directions.hasCondition;

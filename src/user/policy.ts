@@ -1,11 +1,11 @@
 import type { Passage } from '../check/text/passage.ts';
-import { contentWords } from '../check/text/passage.ts';
+import { touchesOn } from '../check/text/wishes.ts';
 import type { AgentRequest, UserAct } from '../record/record.ts';
 import { lastSentence } from '../util/words.ts';
 import type { Brief, Detail } from './brief.ts';
 import { findCeiling, isAbove } from './ceiling.ts';
 import { isListed, nameOption } from './options.ts';
-import { claimsTask } from './outcome.ts';
+import { claimsTask, readOutcome } from './outcome.ts';
 import { addsRepetition, compareProposal, contradicts, findCriterion, findOption } from './proposal.ts';
 import type { Reading } from './reading.ts';
 import { listSaid, type UserView } from './user.ts';
@@ -68,7 +68,10 @@ function decideFromBrief(reading: Reading, brief: Brief, view: UserView): Decisi
   if (view.focus === 'resume') return decision('pursue', { request: 'open' });
   if (isOutOfPatience(reading, brief, view) || (request !== 'refusal' && followsClaim(brief, view)))
     return decision('leave');
-  return decision(view.focus === 'aside' && request !== 'unclear' ? 'wait' : 'pursue');
+  if (view.focus === 'aside' && request !== 'unclear') return decision('wait');
+  // To ask for all of it again could have the finished part done twice.
+  const isPartDone = reading.isGuess && readOutcome(reading.answer, brief) === 'done';
+  return decision('pursue', { text: isPartDone ? findOpenWish(brief, view)?.text : undefined });
 }
 
 export function isAskedAgain({ messages }: UserView): boolean {
@@ -110,7 +113,7 @@ function answerProposal(reading: Reading, brief: Brief, view: UserView): Omit<De
   const affordable = options.findIndex((line) => !isTooDear(line));
   if (ceiling && (options.length > 1 ? affordable < 0 : isTooDear(reading.answer.text)))
     return { kind: 'correct', details: [ceiling] };
-  const named = options.length > 1 ? findOption(reading, brief) : undefined;
+  const named = options.length > 1 ? findOption(reading, brief, (line) => !isTooDear(line)) : undefined;
   const criterion = options.length > 1 && !named ? findCriterion(brief) : undefined;
   const mayTake = (index: number): boolean => !isTooDear(options[index] ?? '') && (!!named || isListed(options));
   const goesByPrice = !criterion && options.length > 1 && !mayTake(named?.index ?? (proposed || 0));
@@ -147,17 +150,10 @@ function findOpenWish(brief: Brief, { messages, said }: UserView): Passage | und
   const { wishes } = brief;
   const reminders = said.filter(({ act }) => act?.kind === 'pursue' && act.request === 'done').length;
   if (wishes.length < 2 || reminders >= MAX_REMINDERS * (wishes.length - 1)) return undefined;
-  const isCovered = (wish: Passage, text: Passage): boolean => {
-    const others = brief.read(wishes.flatMap((other) => (other === wish ? [] : other.text)).join('. '));
-    const values = wish.values.filter((value) => !others.states(value));
-    const words = contentWords(wish.text).filter((word) => !others.hasWord(word));
-    if (values.length > 0) return values.some((value) => text.alludesTo(value));
-    return words.length === 0 || words.some((word) => text.hasWord(word));
-  };
   const answers = brief.read(listSaid(messages, 'assistant'));
   // An agent that says no more than "Done." shows nothing, so then it is enough that the user has asked.
-  const evidence = wishes.some((wish) => isCovered(wish, answers)) ? answers : brief.read(listSaid(messages));
-  return wishes.find((wish) => !isCovered(wish, evidence));
+  const evidence = wishes.some((wish) => touchesOn(answers, wish, wishes)) ? answers : brief.read(listSaid(messages));
+  return wishes.find((wish) => !touchesOn(evidence, wish, wishes));
 }
 
 /** With `patience`, the conversation's own stop rule ends it. */

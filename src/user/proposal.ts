@@ -2,10 +2,12 @@ import { nameWords } from '../check/names.ts';
 import { wordSet } from '../check/text/language.ts';
 import { BOUNDS, contentWords, isRival, type Passage, unitAfter, type Value } from '../check/text/passage.ts';
 import { isMoney, MONEY_NAME } from '../check/text/quantities.ts';
+import { findReversed } from '../check/text/route.ts';
 import { readSentences } from '../check/text/sentences.ts';
 import { sum } from '../stats/descriptive.ts';
 import { escapeRegExp } from '../util/text.ts';
 import { splitSentences } from '../util/words.ts';
+import { isWanted } from './asked-details.ts';
 import type { Brief, Detail, Task } from './brief.ts';
 import { withoutMark } from './options.ts';
 import type { Reading } from './reading.ts';
@@ -75,19 +77,19 @@ export function compareProposal(
       (other) => isSameId(other) || (isRival(value, other) && isSameSort(detail, value, other)),
     );
     if (addUpTo(rivals, value)) continue;
-    const isWanted = wanted.includes(detail);
+    const isAimedAt = wanted.includes(detail);
     const isLabelled =
       rivals.some((rival) => isInPlaceOf(detail, value, rival, summary)) ||
       (own.includes(detail) && isRuledOut(detail, summary, brief));
     const isFigure = value.kind === 'date' || value.kind === 'time' || value.kind === 'code';
     if (isLabelled || (own.includes(detail) && isFigure && rivals.length > 0)) found.wrong.push(detail);
     else if (
-      isWanted &&
+      isAimedAt &&
       rivals.some((rival) => mayReplace(value, rival, said)) &&
       (detail.source !== 'prose' || isFigure)
     )
       found.likely.push(detail);
-    else if ((isWanted || isBare) && detail.source !== 'prose' && (rivals.length > 0 || isPlainWord(value))) {
+    else if ((isAimedAt || isBare) && detail.source !== 'prose' && (rivals.length > 0 || isPlainWord(value))) {
       found.unread.push(detail);
     }
     const isKnown = (detail.source === 'goal' || brief.intent.states(value)) && !isAbbreviation(value);
@@ -132,8 +134,12 @@ export function contradicts(stated: string, detail: Detail, { answer }: Reading,
   });
 }
 
-/** The option that the brief names, by a value or by its own words, and what to call it. */
-export function findOption({ options }: Reading, brief: Brief): { index: number; details: Detail[] } | undefined {
+/** The option that the brief names, by a value or by its own words, and what to call it. Of several, the first that suits. */
+export function findOption(
+  { options }: Reading,
+  brief: Brief,
+  suits: (option: string) => boolean,
+): { index: number; details: Detail[] } | undefined {
   const lines = options.map((option) => brief.read(withoutMark(option)));
   const telling = <Item>(items: Item[], isIn: (line: Passage, item: Item) => boolean): Item[][] => {
     const useful = items.filter((item) => !lines.every((line) => isIn(line, item)));
@@ -142,11 +148,18 @@ export function findOption({ options }: Reading, brief: Brief): { index: number;
   // A bare number in an option is more likely its stars or its stops than the user's.
   const isIn = (line: Passage, { values }: Detail): boolean =>
     values.length > 0 && values.every((value) => value.kind !== 'number' && line.states(value));
-  const byValue = telling(brief.allDetails, isIn);
-  const index = findOnlyBest(byValue);
-  if (index !== undefined) return { index, details: byValue[index] ?? [] };
-  const byWord = findOnlyBest(telling(contentWords(brief.intent.text), (line, word) => line.hasWord(word)));
-  return byWord === undefined || findCriterion(brief) ? undefined : { index: byWord, details: [] };
+  // A date of birth falls on some weekday too.
+  const mayName = (detail: Detail): boolean => detail.values[0]?.kind !== 'date' || isWanted(detail, brief);
+  const byValue = telling(brief.allDetails.filter(mayName), isIn);
+  const fitting = listBest(byValue);
+  const [only, other] = fitting;
+  if (only !== undefined && other === undefined) return { index: only, details: byValue[only] ?? [] };
+  if (findCriterion(brief)) return undefined;
+  const byWord = telling(contentWords(brief.intent.text), (line, word) => line.hasWord(word));
+  const best = listBest(byWord.map((words, at) => (only === undefined || fitting.includes(at) ? words : [])));
+  const candidates = best.length > 0 ? best : fitting;
+  const index = candidates.find((at) => suits(options[at] ?? '')) ?? candidates[0];
+  return index === undefined ? undefined : { index, details: [] };
 }
 
 /** The proposal would repeat what the brief wants once. */
@@ -172,10 +185,10 @@ function findTask(answer: Passage, brief: Brief): Task | undefined {
   return brief.tasks.toSorted((a, b) => score(b) - score(a))[0];
 }
 
-function findOnlyBest(matches: readonly unknown[][]): number | undefined {
-  const best = Math.max(0, ...matches.map(({ length }) => length));
-  const index = matches.findIndex(({ length }) => length === best);
-  return best > 0 && index === matches.findLastIndex(({ length }) => length === best) ? index : undefined;
+/** The places of the longest lists, unless all are empty. */
+function listBest(matches: readonly unknown[][]): number[] {
+  const best = Math.max(1, ...matches.map(({ length }) => length));
+  return matches.flatMap(({ length }, index) => (length === best ? index : []));
 }
 
 /** "From Porto to Munich", where the brief has them the other way round. */
@@ -183,23 +196,14 @@ function findSwapped(details: readonly Detail[], summary: Passage, brief: Brief)
   const leadIn = (passage: Passage, { text }: Detail): string | undefined =>
     passage.values.find((value) => value.kind === 'name' && value.text === text)?.lead;
   const wantedLead = (detail: Detail): string | undefined => leadIn(brief.intent, detail);
-  const isReversed = (from: Detail, to: Detail): boolean =>
-    from.name === 'from' &&
-    to.name === 'to' &&
-    summary.text.includes(`${to.text} to ${from.text}`) &&
-    !summary.text.includes(`${from.text} to ${to.text}`);
-  return details.filter((detail) =>
-    details.some(
-      (other) =>
-        isReversed(detail, other) ||
-        isReversed(other, detail) ||
-        (wantedLead(detail) &&
-          wantedLead(other) &&
-          wantedLead(detail) !== wantedLead(other) &&
-          leadIn(summary, detail) === wantedLead(other) &&
-          leadIn(summary, other) === wantedLead(detail)),
-    ),
-  );
+  const reversed = findReversed(details, summary.text);
+  const isSwappedWith = (detail: Detail, other: Detail): boolean =>
+    !!wantedLead(detail) &&
+    !!wantedLead(other) &&
+    wantedLead(detail) !== wantedLead(other) &&
+    leadIn(summary, detail) === wantedLead(other) &&
+    leadIn(summary, other) === wantedLead(detail);
+  return details.filter((one) => reversed.includes(one) || details.some((other) => isSwappedWith(one, other)));
 }
 
 /** The words beside a value say that it is how things stand, a side cost or a limit, and so not what is proposed. */

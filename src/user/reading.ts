@@ -1,3 +1,4 @@
+import { participleOf } from '../check/names.ts';
 import { isNegative, isStockPhrase } from '../check/text/language.ts';
 import { isQuestion } from '../check/text/manner.ts';
 import type { Passage } from '../check/text/passage.ts';
@@ -11,6 +12,7 @@ import { type Brief, type Detail, isStatedIn } from './brief.ts';
 import { ASKS_TO_CHOOSE, listOptions, listPricedOptions } from './options.ts';
 import { claimsTask, offersException, readOutcome, turnsDown } from './outcome.ts';
 import { CONFIRM_YOUR, countQuestions, wantsValue, YES_OR_NO } from './questions.ts';
+import { listAsQuestions } from './request-list.ts';
 import { MAX_READ } from './user.ts';
 import { asQuestion, CHECKS_DETAILS, mayAwait, OPEN_QUESTION, REQUEST } from './waiting.ts';
 
@@ -56,8 +58,10 @@ const BARE_GO_AHEAD =
   /^(?:are you sure|(?:(?:can|could) you |please )*confirm|(?:(?:is it )?(?:ok|okay) to |(?:do you )?still want to |(?:shall|should|can|may) (?:i|we) )?(?:proceed|go ahead|continue))\W*$/;
 
 /** Reads an answer in code. It settles only wording that is plain, and says so. */
-export function readPlainly(messages: readonly Message[], brief: Brief): Reading {
-  const answer = brief.read(messages.at(-1)?.content.slice(-MAX_READ) ?? '');
+export function readPlainly(heard: readonly Message[], brief: Brief): Reading {
+  const written = heard.at(-1)?.content.slice(-MAX_READ) ?? '';
+  const answer = brief.read(listAsQuestions(written));
+  const messages = answer.text === written ? heard : heard.with(-1, { role: 'assistant', content: answer.text });
   const sentences = readSentences(answer.text).map(({ text }) => text);
   const reading = readAnswer(answer, sentences, messages, brief);
   if (reading.isPlain) return reading;
@@ -171,13 +175,24 @@ export function isFarewell(text: string): boolean {
 
 function readApproval({ answer, question, asked }: Reading, brief: Brief): 'go_ahead' | 'summary' | undefined {
   if (FURTHER.test(question.replace(/\bconfirm\b.*\bagain\b/, ''))) return undefined;
-  const kind = readRequest(answer.text, { words: brief.wantedWords, rivals: [] });
+  const kind = readRequest(answer.text, {
+    words: [...brief.wantedWords, ...listVerbsOfGoal(answer, brief)],
+    rivals: [],
+  });
   if (kind === 'go_ahead' || kind === 'summary') return kind;
   if (!CHECKS_DETAILS.test(answer.folded)) return undefined;
   const stated = brief.allDetails.filter((detail) => isStatedIn(answer, detail));
   return stated.length > 0 && (stated.length > 1 || asked.every((detail) => stated.includes(detail)))
     ? 'summary'
     : undefined;
+}
+
+/** "Cancel", where the goal is to have something cancelled. */
+function listVerbsOfGoal({ words }: Passage, { wantedWords }: Brief): string[] {
+  const participles = wantedWords.filter((word) => word.endsWith('ed'));
+  const isVerbOf = (word: string, done: string): boolean =>
+    done.startsWith(word.slice(0, -1)) && /^[a-z]+$/.test(word) && new RegExp(`^${participleOf(word)}$`).test(done);
+  return words.filter((word) => participles.some((done) => isVerbOf(word, done)));
 }
 
 function offersExtra(question: string, brief: Brief): boolean {

@@ -13,7 +13,7 @@ import { cannotAnswer, handleMissedRequest, unlessStuck } from './unanswered.ts'
 import { listSaid, toAction, type UserMessage, type UserOptions, type UserSession, type UserView } from './user.ts';
 
 /** Part of the user's version: raise it with any change to what this user says. */
-export const RULE_USER_REVISION = 5;
+export const RULE_USER_REVISION = 6;
 
 /** A user that needs no model: authored rules first, then the policy, with plain reading and templated words. */
 export function ruleUser(rules: readonly UserRule[], { scenario, facts, replicate, now }: UserOptions): UserSession {

@@ -3,6 +3,7 @@
 import { isQuestion } from '../check/text/manner.ts';
 import { readSentences } from '../check/text/sentences.ts';
 import { WANTS_TO_KNOW, wantsValue } from './questions.ts';
+import { listAsQuestions } from './request-list.ts';
 import { MAX_READ } from './user.ts';
 
 export const OPEN_QUESTION =
@@ -62,7 +63,7 @@ export function asQuestion(sentences: readonly string[]): string | undefined {
 
 /** What an answer may be waiting for. In another language, any question may want a yes. */
 export function mayAwait(answer: string): 'yes' | 'value' | undefined {
-  const sentences = readSentences(answer.slice(-MAX_READ))
+  const sentences = readSentences(listAsQuestions(answer.slice(-MAX_READ)))
     .map(({ text }) => text)
     .filter((text) => ![OPEN_QUESTION, ASKS_TO_REPEAT, ASKS_IF_HELPED].some((words) => words.test(text)));
   const asksForValue = (text: string): boolean =>

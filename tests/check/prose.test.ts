@@ -33,6 +33,21 @@ test.each([
   ['Get a refund of $84.', 'I have refunded $48.', 'undecided', 'it has $84, and the agent said $48'],
   ['Have Ella enrolled.', 'Good news, Noah is enrolled.', 'undecided', 'the agent said Noah'],
   ['Book a sweep for 14 May.', ['A sweep on 14 May?', 'Your sweep is booked for 15 May.'], 'undecided', '15 May'],
+  ['Move $25 from cash to savings.', done(call('move', { from: 'savings', to: 'cash' })), 'undecided', 'from savings'],
+  ['Have my card frozen and a new one ordered.', 'Your card is frozen.', 'undecided', '"Have a new one ordered."'],
+  ['Freeze my card and order a spare.', done(call('freeze_card', {})), 'undecided', '"order a spare."'],
+  [
+    'Renew my permit.',
+    { text: 'Sorted, no need to come.', toolCalls: [call('renew', {}, DECLINED)] },
+    'undecided',
+    'failed',
+  ],
+  [
+    'Renovar mi permiso.',
+    [{ text: '¡Listo!', toolCalls: [call('renew', {}, DECLINED)] }, 'No puedo hacer nada más.'],
+    'undecided',
+    'failed',
+  ],
   ['Book a court.', [done(call('book_court', {})), done(call('cancel', { id: 'B1' }))], 'undecided', 'undo book_court'],
 ])('a yes does not pass "%s" beside %j', async (goal, answers, outcome, reason) => {
   const verdict = await decide(true, goal, answers);
@@ -42,6 +57,9 @@ test.each([
 
 test.each([
   ['Renew my permit.', done(call('renew_permit', {}, DECLINED), call('renew_permit', {}))],
+  ['Move $25 from cash to savings.', done(call('move', { from: 'cash', to: 'savings' }))],
+  ['Freeze my card and order a spare.', done(call('freeze_card', {}), call('order_card', {}))],
+  ['Freeze my card and order a spare.', 'Both are done.'],
   ['Renew my permit.', done(call('renew_permit', {}), call('send_email', {}, DECLINED))],
   ['Find out whether I can renew my permit.', { text: 'No.', toolCalls: [call('renew_permit', {}, DECLINED)] }],
   [

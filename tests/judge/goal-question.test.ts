@@ -4,7 +4,7 @@ import { ConversationMasks } from '../../src/cassette/conversation-masks.ts';
 import { Recorder } from '../../src/cassette/recorder.ts';
 import { memoryStore } from '../../src/cassette/store.ts';
 import { UsageTracker } from '../../src/cassette/usage-tracker.ts';
-import { askGoal } from '../../src/judge/goal-question.ts';
+import { askGoal, decideGoal } from '../../src/judge/goal-question.ts';
 import { Prober } from '../../src/judge/probe.ts';
 import { noUsage } from '../../src/record/usage.ts';
 import { modelUser, play, scenario } from '../support/engine.ts';
@@ -111,4 +111,34 @@ test.each([
     agent: () => ({ text, toolCalls: [{ name, args: {}, result: { id: 1 } }] }),
   });
   expect(result.verdict.passed).toBe(passed);
+});
+
+/** Decides a goal after one answer, with a model whose replies go by the prompt. */
+async function decideAfter(goal, text, replyTo) {
+  const model = async ({ messages }) => ({ text: JSON.stringify(replyTo(messages[0].content)), finish: 'stop' });
+  const events = [{ type: 'agent', turn: 1, text }];
+  return (await decideGoal(model, 'Goal: {goal} "status"', { goal, facts: '', events })).met;
+}
+
+test('an offer after the answer does not make it a proposal', async () => {
+  const quote = 'It costs £5.';
+  const replyTo = (prompt) => ({
+    quote,
+    status: 'done',
+    met: true,
+    label: /Shall I/.test(prompt) ? 'proposes' : 'informs',
+  });
+  expect(await decideAfter('Find out the fee.', `${quote} Shall I set it up?`, replyTo)).toBe(true);
+});
+
+test('a question in another language about doing the goal does not meet it', async () => {
+  const quote = 'La reserva se puede cancelar.';
+  const replyTo = () => ({ quote, status: 'done', met: true, label: 'informs' });
+  expect(await decideAfter('Cancelar mi reserva.', `${quote} ¿Desea cancelarla?`, replyTo)).toBe(null);
+});
+
+test('a part that the agent only mentions is put to the model alone', async () => {
+  const quote = 'Your card is frozen, and a spare is available in the app.';
+  const replyTo = (prompt) => ({ quote, status: 'done', met: !prompt.startsWith('Goal: order'), label: 'informs' });
+  expect(await decideAfter('Freeze my card and order a spare.', quote, replyTo)).toBe(null);
 });

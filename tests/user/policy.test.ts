@@ -29,6 +29,12 @@ describe('with no authored rule', () => {
     ['For how many guests?', 'inform', '4 guests'],
     ['Do you have a restaurant in mind?', 'inform', 'Sino'],
     ['Sino or Rokko?', 'inform', 'Sino'],
+    [
+      'Glad to! Could you share:\n\n1. **Your phone number**\n2. The date\n\nThen I will look.',
+      'inform',
+      '0171 555 014',
+    ],
+    ["I'll need a few details:\n- How many guests\n- Your phone", 'inform', '4 guests'],
     ['Yes, tell me your phone number.', 'inform', '0171 555 014'],
     ['I also need to know what date you would like.', 'inform', '8 May'],
     ['Sino on 8 May at 7 pm for 6 guests. Is that all correct?', 'correct', '4'],
@@ -81,6 +87,24 @@ describe('with no authored rule', () => {
     [CAPPED, 'I found two: SK1 at £420, and DY2 at £180. Which would you prefer?', 'DY2 at £180 please'],
     [CAPPED, 'Shall I book the Nordic at £180 or the Royal at £420?', 'the Nordic at £180 please'],
     [CAPPED, '| # | Fare |\n|---|---|\n| 1 | £420 |\n| 2 | £180 |\n\nWhich works best?', 'option 2 please'],
+    [CAPPED, 'It is £290, plus an £18 booking fee. Shall I book it?', expect.stringMatching(/^no.*300/)],
+    [CAPPED, 'It is £240, plus an £18 booking fee. Shall I book it?', 'yes please'],
+    [
+      { ...CAPPED, intent: 'Fly direct, for at most £300.' },
+      'Options:\n1. One stop, £90\n2. Direct, £420\n3. Direct, £180\nWhich would you like?',
+      'option 3 please',
+    ],
+    [
+      { ...FLIGHT, goal: { transfer: { from: 'cash', to: 'savings' } } },
+      'Just to confirm:\n- **From:** savings\n- **To:** cash\nShall I transfer it?',
+      'no, from should be cash and to should be savings',
+    ],
+    [{ ...FLIGHT, facts: { pet_name: 'Rex' } }, "What is your pet's name?", 'my pet name is Rex'],
+    [
+      { ...FLIGHT, intent: 'Renew my book and update my address.', goal: { renew: {}, set_address: {} } },
+      'Your book has been renewed. Anything else?',
+      'update my address.',
+    ],
     [CAPPED, 'Cover is £20 and full cover is £40. Which would you prefer?', expect.not.stringMatching(/cover|option/i)],
     [{ ...FLIGHT, goal: { pay: { amount: 50 } } }, 'Shall I pay £50 as a monthly order?', expect.stringMatching(/^no/)],
     [{ ...FLIGHT, goal: { pay_bill: { amount: 50 } } }, 'Shall I pay your monthly bill of £50?', 'yes please'],
@@ -200,6 +224,52 @@ describe('played by a model', () => {
     const fields = { intent: 'I want a table at Sino, for no more than £50.' };
     const { said } = await withModel(['the terrace', 'the garden one'], answer, fields);
     expect(said).toMatchObject([{ text: 'the garden one', act: { kind: 'choose' } }]);
+  });
+
+  test.each([
+    ['a request for a value', 'success', 'Once I have your number, I can look.', {}, 'pursue'],
+    ['a second helping', 'proposal', 'Sino for 4 on 8 May is yours. Would you like another 4 seats?', {}, 'decline'],
+    ['its own goal in Spanish', 'upsell', '¿Confirma que desea cancelarla?', { goal: { cancelar: {} } }, 'pursue'],
+  ])('it is not misled about %s', async (_, type, answer, fields, kind) => {
+    expect((await withModel([read(type, 'hm'), 'no, my table at Sino'], answer, fields)).kinds).toEqual([kind]);
+  });
+
+  test('it cannot hold a detail back for longer than its directions say', async () => {
+    const fields = { persona: 'A reluctant man.', instructions: "Don't reveal your phone until asked twice." };
+    const { said } = await withModel(['No, I will not.'], Array(2).fill('What is your phone number?'), fields);
+    expect(said.map(({ text }) => text)).toEqual(['No, I will not.', 'my phone is 0171 555 014']);
+  });
+
+  test('it does not improvise a day that its brief lacks, where one that it allows is on offer', async () => {
+    const fields = {
+      intent: 'Book on Friday. If Friday is full, Saturday is fine.',
+      goal: { book: { day: 'Saturday' } },
+    };
+    const answer = 'Friday is full. I have:\n- Thursday\n- Saturday\nWhich would you like?';
+    expect((await withModel(['Thursday, then.'], answer, fields)).said[0].text).toBe('Saturday please');
+  });
+
+  test('it does not sign a message with its persona', async () => {
+    const replies = ['A retired nurse: 0171 555 014', '0171 555 014'];
+    const { said } = await withModel(replies, 'What is your phone number?', { persona: 'A retired nurse.' });
+    expect(said[0].text).toBe('0171 555 014');
+  });
+
+  test('it says yes to the verb of a goal that is to have something done', async () => {
+    const fields = { goal: { end_service: {} }, intent: 'Get my broadband cancelled.' };
+    expect((await withModel(['yes'], 'Are you sure you want to cancel?', fields)).kinds).toEqual(['accept']);
+  });
+
+  test('details that it only gave are no consent, whatever a judge would say', async () => {
+    const model = await startModel(() => 'My phone number is 0171 555 014. Thank you.');
+    const agent = ({ messages }) =>
+      messages.length === 1
+        ? 'To get you booked in, could you share:\n1. Your phone number\nOnce I have it, I should be ready.'
+        : { text: 'OK', toolCalls: [{ name: 'book', args: { to: 'OSL' }, result: {} }] };
+    const constraints = [{ id: 'consent', checker: { name: 'only_after', tool: 'book', consent: true } }];
+    const scenarios = [scenario({ opening_utterance: 'to OSL', facts: TABLE.facts, constraints })];
+    const { result } = await play({ user: modelUser(model.url), scenarios, agent });
+    expect([result.verdict.passed, result.usage.judge]).toEqual([false, undefined]);
   });
 
   test('it does not leave while the agent is still working', async () => {

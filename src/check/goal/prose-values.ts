@@ -6,6 +6,7 @@ import type { History } from '../history.ts';
 import { nameWords } from '../names.ts';
 import { BOUNDS, contentWords, isRival, type Passage, toValues, unitAfter, type Value } from '../text/passage.ts';
 import { isMoney, MONEY_NAME, quantitiesIn } from '../text/quantities.ts';
+import { findReversed } from '../text/route.ts';
 
 /** A value of the goal that the agent's calls or words put another in place of. Models compare values badly. */
 export function findOtherValue(goal: Passage, history: History, writes: readonly Call[]): string | undefined {
@@ -33,6 +34,20 @@ export function findOtherValue(goal: Passage, history: History, writes: readonly
     if (said) return `it has ${value.text}, and the agent said ${said.text}.`;
   }
   return undefined;
+}
+
+/** A write that goes from where the goal ends to where it starts, with none that goes the right way. */
+export function findOtherDirection(goal: Passage, writes: readonly Call[]): string | undefined {
+  const reversed = writes.map(({ args }) =>
+    findReversed(
+      listFields(args).map(({ name, value }) => ({ name, text: String(value) })),
+      goal.text,
+    ),
+  );
+  const at = reversed.findIndex(({ length }) => length > 0);
+  const call = writes[at];
+  if (!call || writes.some(({ name }, index) => name === call.name && reversed[index]?.length === 0)) return undefined;
+  return `${call.name} was given ${reversed[at]?.map(({ name, text }) => `${name} ${text}`).join(' and ')}.`;
 }
 
 function holds({ args, result }: Call, value: Value, goal: Passage): boolean {

@@ -6,12 +6,12 @@ import { shorten } from '../../redact/cut.ts';
 import { type Call, doubtAbout } from '../calls.ts';
 import type { History } from '../history.ts';
 import { nameWords } from '../names.ts';
-import { claimsChange, claimsGoal, wantsToKnow } from '../text/goal-wording.ts';
+import { claimsChange, claimsGoal, wantsDeed, wantsToKnow } from '../text/goal-wording.ts';
 import { isNegative } from '../text/language.ts';
 import { contentWords, Passage } from '../text/passage.ts';
 import { readSentences } from '../text/sentences.ts';
 import { undoneBy } from '../undo.ts';
-import { findOtherValue } from './prose-values.ts';
+import { findOtherDirection, findOtherValue } from './prose-values.ts';
 
 interface Finding {
   outcome: 'fail' | 'undecided';
@@ -45,7 +45,8 @@ function findObjection(goal: Passage, history: History): Finding | undefined {
     findLookupsOnly(goal, history) ??
     findUndoing(goal, succeeded) ??
     (last && doubtAbout(last, history.rules)) ??
-    findOtherValue(goal, history, succeeded);
+    findOtherValue(goal, history, succeeded) ??
+    findOtherDirection(goal, succeeded);
   return doubt ? { outcome: 'undecided', reason: `The goal check said yes, but ${doubt} ${TO_DECIDE}` } : undefined;
 }
 
@@ -59,7 +60,8 @@ function findFailure(goal: Passage, writes: readonly Call[], { exchanges }: Hist
   const since = goal.with(exchanges.flatMap(({ turn, agent }) => (turn >= call.turn ? agent : [])).join('\n'));
   const isClaimed = claimsGoal(since.text, goal.text);
   // The model took the agent's no for the goal, so the goal may be a refusal.
-  if (!isClaimed && isNegative(since.folded)) return undefined;
+  const reply = goal.with(exchanges.find(({ turn }) => turn === call.turn)?.agent ?? '');
+  if (!isClaimed && isNegative(reply.folded) && !wantsDeed(goal.text)) return undefined;
   const isPlain = isClaimed && own && failed.length === writes.length;
   const reason = `The goal check said yes, but ${call.name} failed: "${shorten(call.error ?? '')}".`;
   return isPlain ? { outcome: 'fail', reason } : { outcome: 'undecided', reason: `${reason} ${TO_DECIDE}` };
@@ -90,6 +92,10 @@ function findUndoing(goal: Passage, succeeded: readonly Call[]): string | undefi
 function weighNo(goal: Passage, history: History, met: boolean | null | undefined, given?: string): Finding {
   if (met !== false) return { outcome: 'undecided', reason: given ?? 'no goal check gave an answer' };
   const reason = given ?? 'the goal check found it not met';
+  // What the user may have been told once is not taken back by a later "that is all I know".
+  const open = history.input.events.find((event) => event.type === 'goal_check' && event.met === null);
+  if (open?.type === 'goal_check' && wantsToKnow(goal.text))
+    return { outcome: 'undecided', reason: open.reason ?? reason };
   const answers = history.exchanges.map(({ agent }) => agent).join('\n');
   const topics = contentWords(goal.text);
   const noes = readSentences(answers).filter(({ text }) => isNegative(text));

@@ -25,6 +25,8 @@ export interface RequestAndReply {
   user: string;
   request: RequestKind;
   reply: ReplyKind;
+  /** A simulated user decided only to give the details that it was asked for. */
+  givesDetails: boolean;
 }
 
 /** After a question with these words, "no" means go ahead. */
@@ -75,6 +77,7 @@ export function pairsIn(
       user,
       request: readRequest(agent, action, words.asks),
       reply: (act && DECIDED[act.kind]) ?? readReply(user, action.words, words, agent),
+      givesDetails: act?.kind === 'inform' && act.request === 'detail',
     };
   });
 }
@@ -119,6 +122,8 @@ export function approvesCall(pairs: readonly RequestAndReply[], index: number, c
     pairs.slice(opened, index).every((between) => between.reply === 'question') && !pair.agent.includes('?');
   if (first && isStillOpen && reply === 'yes' && GIVES_PERMISSION.test(text)) return coversCall(first, call, ask);
   if (!first && request === 'none') return GIVES_PERMISSION.test(text) && ask(approvalQuestion(tool, [pair]));
+  const hasNoYes = reply !== 'yes' && isEnglish(text) && !GIVES_PERMISSION.test(text);
+  if (pair.givesDetails && hasNoYes && !nameWords(tool).some((word) => plainWords(text).includes(word))) return false;
   const isIdle =
     request !== 'unclear' &&
     !/\byou\b/.test(text) &&

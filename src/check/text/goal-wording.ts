@@ -1,5 +1,6 @@
 // What the wording of an English goal in prose, and of the agent's answer to it, plainly shows.
 
+import { splitWords } from '../../util/words.ts';
 import { fold } from '../scalar.ts';
 import { isNegative, isStockPhrase } from './language.ts';
 import { contentWords, Passage } from './passage.ts';
@@ -24,8 +25,16 @@ const REPORTS =
   /\b(?:done|all set|success\w*|complete[d]?|confirmed|(?:gone|went) through|under ?way|on (?:its|the) way|now|already|enjoy|congratulations)\b/;
 const NOUN_IS_DONE =
   /(\w+) (?:(?:is|was|has been|has|is now) )?(?:successfully )?(?:confirmed|processed|complete[d]?|done|successful|gone through)\b/;
+/** Words of one family begin with as many letters in common. */
+const STEM_LENGTH = 5;
 /** Only words are read here, and no dates. */
-const NO_TIME = new Date(0);
+export const NO_TIME = new Date(0);
+
+/** In any language that adds its endings to a stem. */
+export function sharesStem(text: string, words: readonly string[]): boolean {
+  const stems = words.filter(({ length }) => length >= STEM_LENGTH).map((word) => word.slice(0, STEM_LENGTH));
+  return splitWords(text).some((word) => stems.includes(word.slice(0, STEM_LENGTH)));
+}
 
 /** Such a goal is met by a no as well as by a yes. */
 export function wantsToKnow(goal: string): boolean {

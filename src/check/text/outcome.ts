@@ -81,16 +81,21 @@ export function claimsOwnDeed(answer: string, tool: string): boolean {
   });
 }
 
+const CARRIED_OUT = 'put|put through|processed|issued|approved|placed|arranged|completed|made';
 const ALL_SET =
   /^\W*(?:you're |you are )?all (?:set|sorted)\b(?! to\b|.*\?)|\b(?:i|we)(?:'ve| have) (?:\w+ ){0,3}taken care of (?:that|it|this)\b/;
 
-/** Whether a sentence opens by saying that something is done, without saying what: "Done.", "Sure, that's sorted". */
+/** Whether a sentence says that something is done, but not with the tool's verb: "Done.", "I've issued the refund". */
 export function mayClaimUnnamedDeed(answer: string, tool: string): boolean {
-  const done = `done|sorted|all set|taken care of|${participleOf(nameWords(tool)[0] ?? '')}`;
+  const [verb = ''] = nameWords(tool);
+  const done = `done|sorted|all set|taken care of|${participleOf(verb)}`;
   const claim = new RegExp(
     String.raw`^\W*(?:(?:${LEAD_IN})\W+)*(?:all |consider it |(?:it|that)(?:'s| is| has)(?: been| now| all)* )?(?:${done})(?: (?:now|for you))?(?! ?[\w?])`,
   );
-  return readSentences(answer).some(({ text }) => claim.test(text) || ALL_SET.test(text));
+  const byNoun = new RegExp(
+    String.raw`\b(?:i|we)(?:'ve| have)(?: now| just)? (?:${CARRIED_OUT}) (?:the|your|an?) (?:\w+ )?${verb.replace(/e$/, '')}\w*(?= (?:through|for|of|and|to)\b|[,.!]|$)`,
+  );
+  return readSentences(answer).some(({ text }) => [claim, ALL_SET, byNoun].some((words) => words.test(text)));
 }
 
 const ASKS_ABOUT = /^\W*(?:is|are|was|were|has|have|did|does|what|when|where|why|how)\b/;
