@@ -29,6 +29,8 @@ const HALF_A_DAY = 12 * 60;
 /** "6 pm in the evening" is still a time. */
 const MAX_WORDS_AROUND = 3;
 const MIN_STEM = 4;
+/** Nobody means an older date, such as one of birth, by its weekday alone. */
+const MAX_YEARS_AGO = 10;
 /** A figure after one of these words is a limit, and not a value to look for. */
 export const BOUNDS = wordSet(
   'after before under over above below least most than by until within max maximum around about',
@@ -180,7 +182,7 @@ export function unitAfter({ readings: [reading] }: Value): string {
 
 function isSameFigure(a: Value, b: Value, now: Date): boolean {
   if (a.readings.length === 0 || b.readings.length === 0) {
-    return listWeekdays(a, now).some((weekday) => listWeekdays(b, now).includes(weekday));
+    return listWeekdays(a, now).some((weekday) => weekday && listWeekdays(b, now).includes(weekday));
   }
   return a.readings.some((one) => b.readings.some((other) => isSameReading(one, other)));
 }
@@ -211,6 +213,7 @@ function resolveDay(words: string, now: Date): (Quantity | undefined)[] {
 
 function listWeekdays({ text, readings }: Value, now: Date): (string | undefined)[] {
   const weekday = ({ day, month = now.getUTCMonth() + 1, year }: Day): string | undefined => {
+    if (year !== undefined && year < now.getUTCFullYear() - MAX_YEARS_AGO) return undefined;
     const nextYear = now.getUTCFullYear() + Number(month <= now.getUTCMonth());
     return WEEKDAYS[(new Date(Date.UTC(year ?? nextYear, month - 1, day)).getUTCDay() + 6) % 7];
   };
