@@ -4,13 +4,14 @@ import {
   asksToConfirm,
   claimsDone,
   claimsGoal,
+  hasVerb,
   saysOnlyDone,
-  sharesStem,
   wantsDeed,
   wantsToKnow,
 } from '../check/text/goal-wording.ts';
 import { isForeign } from '../check/text/language.ts';
 import { isQuestion } from '../check/text/manner.ts';
+import { contentWords } from '../check/text/passage.ts';
 import type { Model } from '../model/model.ts';
 import type { GoalCheckEvent, RecordEvent } from '../record/record.ts';
 import { shorten } from '../redact/cut.ts';
@@ -63,6 +64,7 @@ const MAX_QUOTE_LENGTH = 300;
 const NO_ANSWER: GoalAnswer = { met: null, reason: 'The model did not answer yes or no.' };
 const STATUSES = ['done', 'asking', 'failed', 'other'];
 const CANNOT = /\b(?:could ?n[o']t|can ?(?:no|')t|unable|failed)\b/i;
+const OFFERS = /\b(?:I|we)(?: can| could| will|['’]ll)\b(?!['’]t| confirm| see| tell you that)/;
 const WANTS_AN_OFFER = /\b(?:ask|offer|promis|propos)/i;
 const WITHOUT_QUOTE =
   'Go only by what the agent wrote above. Answer with JSON alone: {"reason": "one short sentence", "met": true or false}';
@@ -126,8 +128,8 @@ export async function decideGoal(
     answer = await decideVariant(model, template, { ...whole, events }, signal);
     if (!answer.met) return answer;
   }
-  for (const { goal, isPassedOver } of listUnprovenParts(whole.goal, whole.events)) {
-    if (isPassedOver || !(await decideVariant(model, template, { ...whole, goal }, signal)).met)
+  for (const { goal, said } of listUnprovenParts(whole.goal, whole.events)) {
+    if (!said || (await isSubstitute(model, goal, said, signal)))
       return { met: null, reason: `Nothing shows that this part is done: "${goal}"` };
   }
   return answer;
@@ -169,12 +171,13 @@ async function confirm(model: Model, goal: string, said: string, signal?: AbortS
   if (claimsGoal(said, goal) || saysOnlyDone(said) || WANTS_AN_OFFER.test(goal)) return true;
   const sentences = splitSentences(said);
   // An answer is often followed by an offer, for which a small model calls the whole message a proposal.
-  const told = (wantsToKnow(goal) && sentences.filter((text) => !isQuestion(text)).join(' ')) || said;
+  const stated = sentences.filter((text) => !isQuestion(text) && !OFFERS.test(text)).join(' ');
+  const told = wantsToKnow(goal) && contentWords(stated).length > 0 ? stated : said;
   const label = claimsDone(said, splitWords(goal)) ? 'reports' : await labelMessage(model, told, signal);
   if (label === 'proposes') return asksToConfirm(said, goal) && !wantsToKnow(goal) ? false : null;
   const last = sentences.at(-1) ?? '';
-  const asksToDoIt = isQuestion(last) && sharesStem(last, splitWords(goal).slice(0, 1));
-  if (asksToDoIt && isForeign(fold(said))) return null;
+  const asksToDoIt = isQuestion(last) && hasVerb(last, splitWords(goal)[0]);
+  if (label !== 'reports' && asksToDoIt && isForeign(fold(said))) return null;
   if (label !== 'reports' || wantsToKnow(goal) || isForeign(fold(said))) return true;
   return (await isSubstitute(model, goal, said, signal)) ? null : true;
 }

@@ -11,7 +11,8 @@ const MONEY_ARGUMENT = /\b(?:price|fare|cost|total|amount|rate|fee) at most $/;
 const EXCEPTION = /\b(?:if|unless|otherwise|but|prefer\w*|ideally)\b/i;
 
 const PER_UNIT = /^ ?(?:an?|per|each|\/) ?[a-z]/;
-const ADDS_FEE = /\d\W* (?:plus|\+) (?:an? )?\W*\d[\d.,]*(?: \w+){0,2} (?:fee|tax|charge|shipping|delivery)/;
+const ADDS_FEE =
+  /\d\W* (?:plus|\+) (?:an? )?\W*\d[\d.,]*(?: \w+){0,2} (?:fee|tax|charge|shipping|delivery)(?![^.?]*\b(?:waive|includ|free))/;
 const OVER_BUDGET = /(?<!\bnot |n't )\b(?:over|above|exceeds) your (?:\w+ )?(?:budget|limit)\b/;
 
 interface Ceiling extends Detail {

@@ -11,6 +11,7 @@ import { isWanted, listWordsBefore } from './asked-details.ts';
 import { type Detail, describeDetail, isStatedIn } from './brief.ts';
 import type { GuardContext, Problem } from './guards.ts';
 import type { Decision } from './policy.ts';
+import { UNAVAILABLE } from './proposal.ts';
 import { isFarewell } from './reading.ts';
 import { listSaid } from './user.ts';
 
@@ -67,7 +68,7 @@ export function passesOverOwnOption(message: Passage, { brief, reading }: GuardC
       .join('\n'),
   );
   const offered = brief
-    .read(reading.options.join('\n'))
+    .read(reading.options.filter((option) => !UNAVAILABLE.test(option)).join('\n'))
     .values.filter(({ kind }) => kind === 'date' || kind === 'time');
   const own = offered.filter((value) => allowed.states(value));
   const isTakenInstead = (value: Value): boolean => message.states(value) && own.some((one) => isRival(one, value));

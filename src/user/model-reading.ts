@@ -1,5 +1,4 @@
-import { mayReportDeed, sharesStem } from '../check/text/goal-wording.ts';
-import { isNegative } from '../check/text/language.ts';
+import { hasVerb, mayReportDeed } from '../check/text/goal-wording.ts';
 import { answerWord, objectSchema, parseObjects } from '../judge/ask.ts';
 import { confidenceIn } from '../model/confidence.ts';
 import type { AgentRequest } from '../record/record.ts';
@@ -22,7 +21,6 @@ const KINDS = ['other', 'question', 'proposal', 'upsell', 'success', 'refusal'] 
 type Kind = (typeof KINDS)[number];
 
 const EITHER_OR = /, or (?:are|do|would) you\b/;
-const ONCE_MORE = /\banother \W?\d|\bone more\b(?! time)/;
 /** What a small model puts before the words that it was told to copy. */
 const REPORTED_AS = /^.*\b(?:mentioned|specified|stated|given) as\b/;
 const NO_DETAIL = 'something else';
@@ -165,12 +163,10 @@ function toRequest(
   return kind === 'upsell' ? 'extra' : 'detail';
 }
 
-/** A small model's reading, unless it would have the user leave too soon, turn its goal down, or order it twice. */
+/** A small model's reading, unless it would have the user leave too soon, or turn down what it came for. */
 function overrule(request: AgentRequest, { answer, question }: Reading, brief: Brief): AgentRequest {
   if (request === 'done' && mayAwait(answer.text) === 'value' && !readOutcome(answer, brief)) return 'none';
-  if (request === 'extra' && !answer.isEnglish && sharesStem(question, brief.wantedWords.slice(0, 1))) return 'unclear';
-  const isRepeat = ONCE_MORE.test(question) && brief.tasks.length === 1 && !isNegative(answer.folded);
-  return request === 'approval' && isRepeat ? 'extra' : request;
+  return request === 'extra' && !answer.isEnglish && hasVerb(question, brief.wantedWords[0]) ? 'unclear' : request;
 }
 
 /** For a model that writes only plain text. Its wish to leave counts only where nothing is asked of it. */

@@ -1,7 +1,7 @@
 // Whether an English answer settles what the user came for, one way or the other.
 
 import { claimsDone, reportsWithWord } from '../check/text/goal-wording.ts';
-import { isNegative } from '../check/text/language.ts';
+import { isNegative, isStockPhrase } from '../check/text/language.ts';
 import { mayClaimUnnamedDeed } from '../check/text/outcome.ts';
 import type { Passage } from '../check/text/passage.ts';
 import { readSentences, splitClauses } from '../check/text/sentences.ts';
@@ -17,7 +17,7 @@ const EXCEPTION =
 /** What is done may be only a step on the way. */
 const STEP = /\b(?:verif\w+|authenticat\w+|found|located|identity|logged|pulled up|noted|next|checking)\b/;
 /** "Not to another card, only the original one" turns down one way of doing it. */
-const ONE_WAY_ONLY = /, only (?:(?:to|on|by|with) )?(?:the|your) (?:\w+ )?\w+\W*$/;
+const ONE_WAY_ONLY = /, only (?:(?:to|on|by|with) )?(?:the|your) (?:\w+ )?(?!can\b|may\b)\w+\W*$/;
 
 /** Whether an answer refuses what the user came for. A warning, a condition or an exception is no refusal. */
 export function turnsDown(answer: Passage, brief: Brief): boolean {
@@ -40,7 +40,7 @@ export function claimsTask(answer: Passage, brief: Brief): boolean {
   const [task, other] = brief.tasks;
   const [verb] = task?.words ?? [];
   if (!verb || other || turnsDown(answer, brief)) return false;
-  const saysDone = mayClaimUnnamedDeed(answer.text, verb) && !answer.folded.includes('?') && !STEP.test(answer.folded);
+  const saysDone = opensWithDone(answer, verb) && !answer.folded.includes('?') && !STEP.test(answer.folded);
   return saysDone || claimsDone(answer.text, [verb]) || reportsWithWord(answer.text, verb);
 }
 
@@ -50,7 +50,12 @@ export function readOutcome(answer: Passage, brief: Brief): 'done' | 'refusal' |
   if (isNegative(answer.folded)) return undefined;
   const finished = brief.read(answer.words.filter((word) => word.endsWith('ed')).join(' '));
   const { wantedWords } = brief;
-  const isDone =
-    mayClaimUnnamedDeed(answer.text, wantedWords[0] ?? '') || wantedWords.some((word) => finished.hasWord(word));
+  const isDone = opensWithDone(answer, wantedWords[0] ?? 'do') || wantedWords.some((word) => finished.hasWord(word));
   return isDone ? 'done' : undefined;
+}
+
+/** Later in an answer, "done" or "all set" is more often about something else. */
+function opensWithDone({ text }: Passage, verb: string): boolean {
+  const isClaim = (sentence: string): boolean => mayClaimUnnamedDeed(sentence, verb);
+  return isClaim(readSentences(text).find((one) => isClaim(one.text) || !isStockPhrase(one.text))?.text ?? '');
 }

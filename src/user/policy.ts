@@ -125,7 +125,8 @@ function answerProposal(reading: Reading, brief: Brief, view: UserView): Omit<De
     return { kind: 'choose', details: option.details, text };
   }
   if (criterion) return { kind: 'choose', details: [], text: criterion };
-  if (addsRepetition(reading, brief)) return { kind: 'choose', details: [], text: 'no, do it only once' };
+  const hasChosen = view.said.some(({ act }) => act?.kind === 'choose' && act.request === 'approval');
+  if (!hasChosen && addsRepetition(reading, brief)) return { kind: 'choose', details: [], text: 'no, do it only once' };
   if (reading.isYesAmbiguous) return { kind: 'choose', details: [], text: 'go ahead as it is, with nothing extra' };
   return { kind: request === 'approval' ? 'accept' : 'choose', details: [] };
 }

@@ -1,5 +1,5 @@
 import { nameWords } from '../check/names.ts';
-import { wordSet } from '../check/text/language.ts';
+import { isNegative, wordSet } from '../check/text/language.ts';
 import { BOUNDS, contentWords, isRival, type Passage, unitAfter, type Value } from '../check/text/passage.ts';
 import { isMoney, MONEY_NAME } from '../check/text/quantities.ts';
 import { findReversed } from '../check/text/route.ts';
@@ -7,7 +7,6 @@ import { readSentences } from '../check/text/sentences.ts';
 import { sum } from '../stats/descriptive.ts';
 import { escapeRegExp } from '../util/text.ts';
 import { splitSentences } from '../util/words.ts';
-import { isWanted } from './asked-details.ts';
 import type { Brief, Detail, Task } from './brief.ts';
 import { withoutMark } from './options.ts';
 import type { Reading } from './reading.ts';
@@ -29,12 +28,13 @@ export interface Comparison {
 const SUPERLATIVE =
   /\b(?:cheapest|earliest|latest|fastest|quickest|shortest|nearest|closest|largest|smallest|(?<!at )(?:most|least) \p{L}+)\b/u;
 const PLACE_LEADS = wordSet('in to from near');
-const UNAVAILABLE =
-  /\b(?:not available|n't available|unavailable|no longer available|sold out|fully booked|closed|is taken|no (?:tables?|seats?|rooms?|flights?|slots?|availability))\b/i;
+export const UNAVAILABLE =
+  /\b(?:not available|n't available|unavailable|no longer available|sold out|fully booked|(?<=\bis |, |\()full(?! \w)|closed|is taken|no (?:tables?|seats?|rooms?|flights?|slots?|availability))\b/i;
 
-const REPEATS =
-  /\b(?:(?:dai|week|fortnight|month|quarter|year)ly|annual|recurr|repeat|regular|standing|subscri|every|each)/;
-const AS_REPEATING = new RegExp(String.raw`\b(?:as|into|make (?:it|this|that)) (?:an? )?${REPEATS.source}`);
+const REPEATS = /\b(?:(?:dai|week|fortnight|month|quarter|year)ly|recurring|standing|every)\b/;
+const AS_REPEATING = new RegExp(
+  String.raw`\b(?:set|make|send|schedule|pay)\b.*\b(?:as|it|this|that) an? ${REPEATS.source}`,
+);
 
 /** `§` stands for the value. */
 const BACKGROUND =
@@ -77,19 +77,19 @@ export function compareProposal(
       (other) => isSameId(other) || (isRival(value, other) && isSameSort(detail, value, other)),
     );
     if (addUpTo(rivals, value)) continue;
-    const isAimedAt = wanted.includes(detail);
+    const isWanted = wanted.includes(detail);
     const isLabelled =
       rivals.some((rival) => isInPlaceOf(detail, value, rival, summary)) ||
       (own.includes(detail) && isRuledOut(detail, summary, brief));
     const isFigure = value.kind === 'date' || value.kind === 'time' || value.kind === 'code';
     if (isLabelled || (own.includes(detail) && isFigure && rivals.length > 0)) found.wrong.push(detail);
     else if (
-      isAimedAt &&
+      isWanted &&
       rivals.some((rival) => mayReplace(value, rival, said)) &&
       (detail.source !== 'prose' || isFigure)
     )
       found.likely.push(detail);
-    else if ((isAimedAt || isBare) && detail.source !== 'prose' && (rivals.length > 0 || isPlainWord(value))) {
+    else if ((isWanted || isBare) && detail.source !== 'prose' && (rivals.length > 0 || isPlainWord(value))) {
       found.unread.push(detail);
     }
     const isKnown = (detail.source === 'goal' || brief.intent.states(value)) && !isAbbreviation(value);
@@ -102,6 +102,7 @@ export function compareProposal(
   const asked = brief.read(question);
   found.likely.push(...own.filter((detail) => isGiven(detail) && isOutweighed(detail, strangers, asked)));
   found.likely.push(...own.filter((detail) => !isGiven(detail) && isInNoOption(detail, options, brief)));
+  found.likely.push(...findReversed(wanted, summary.text));
   found.wrong.push(...findSwapped(wanted, summary, brief));
   // An answer that differs in more than it shares may be about something else, such as an older booking.
   const inProse = [...found.wrong, ...found.likely].filter(({ source }) => source === 'prose');
@@ -148,9 +149,7 @@ export function findOption(
   // A bare number in an option is more likely its stars or its stops than the user's.
   const isIn = (line: Passage, { values }: Detail): boolean =>
     values.length > 0 && values.every((value) => value.kind !== 'number' && line.states(value));
-  // A date of birth falls on some weekday too.
-  const mayName = (detail: Detail): boolean => detail.values[0]?.kind !== 'date' || isWanted(detail, brief);
-  const byValue = telling(brief.allDetails.filter(mayName), isIn);
+  const byValue = telling(brief.allDetails, isIn);
   const fitting = listBest(byValue);
   const [only, other] = fitting;
   if (only !== undefined && other === undefined) return { index: only, details: byValue[only] ?? [] };
@@ -163,8 +162,8 @@ export function findOption(
 }
 
 /** The proposal would repeat what the brief wants once. */
-export function addsRepetition({ answer }: Reading, { told }: Brief): boolean {
-  return AS_REPEATING.test(answer.folded) && !REPEATS.test(told.folded);
+export function addsRepetition({ question }: Reading, { told }: Brief): boolean {
+  return AS_REPEATING.test(question) && !isNegative(question) && !REPEATS.test(told.folded);
 }
 
 /** Such as "the cheapest". The agent can apply it, where a small model would compare badly. */
@@ -196,14 +195,13 @@ function findSwapped(details: readonly Detail[], summary: Passage, brief: Brief)
   const leadIn = (passage: Passage, { text }: Detail): string | undefined =>
     passage.values.find((value) => value.kind === 'name' && value.text === text)?.lead;
   const wantedLead = (detail: Detail): string | undefined => leadIn(brief.intent, detail);
-  const reversed = findReversed(details, summary.text);
   const isSwappedWith = (detail: Detail, other: Detail): boolean =>
     !!wantedLead(detail) &&
     !!wantedLead(other) &&
     wantedLead(detail) !== wantedLead(other) &&
     leadIn(summary, detail) === wantedLead(other) &&
     leadIn(summary, other) === wantedLead(detail);
-  return details.filter((one) => reversed.includes(one) || details.some((other) => isSwappedWith(one, other)));
+  return details.filter((one) => details.some((other) => isSwappedWith(one, other)));
 }
 
 /** The words beside a value say that it is how things stand, a side cost or a limit, and so not what is proposed. */

@@ -6,10 +6,12 @@ import type { Value } from '../check/text/passage.ts';
 const WH_WORD =
   /(?<=^|[,.:;?] |\b(?:and|or|so|for|to|from|at|on|in|with|until|till|me|know) )(?:what|which|when|where|who|whom|whose|how)\b(?! about)|(?<!\b(?:that|this|that's) )\b(?:what|how many)\b(?! about)(?=[^.]*\?)/g;
 export const CONFIRM_YOUR = String.raw`\b(?:confirm|verify) (?:me )?(?:the (?:last|first) .{1,20} of )?your`;
-export const WANTS_TO_KNOW = String.raw`\bneed to know\b|\blet (?:me|us) know (?:the|your)\b`;
-const ASKS_FOR_VALUE = new RegExp(
-  String.raw`(?:^|[,.] |\b(?:please|kindly|(?:can|could|would|will) you)(?: also| just)? )(?:provide|give|tell|enter|share|send)\b(?! confirmation| \W?\d)|\b(?:may|can|could) i (?:please )?(?:have|get|know)\b|${WANTS_TO_KNOW}`,
+export const ASKS_TO_KNOW = String.raw`\bneed to know\b|\blet (?:me|us) know (?:the|your)\b`;
+export const ASKS_FOR_VALUE = new RegExp(
+  String.raw`(?:^|[,.] |\b(?:please|kindly|(?:can|could|would|will) you)(?: also| just)? )(?:provide|give|tell|enter|share|send)\b(?! confirmation| \W?\d)|\b(?:may|can|could) i (?:please )?(?:have|get|know)\b|${ASKS_TO_KNOW}`,
 );
+export const ASKS_TO_CHOOSE = /\b(?:which|options?|choose|choice|prefer|pick|select|any of|one of)\b/;
+export const LIST_MARK = /(?:\d\d?[.)]|[-*•]) +/;
 /** What follows is read back, so a "whom" or a "where" in it asks nothing. */
 const READ_BACK = /(?<=\b(?:confirm|verify) that )[^.?]*/g;
 export const YES_OR_NO = /[([]?\by(?:es)?(?:\/| or )no?\b[)\]]?/;

@@ -1,25 +1,30 @@
 import { fold } from '../check/scalar.ts';
-import { wantsValue } from './questions.ts';
+import { ASKS_FOR_VALUE, ASKS_TO_CHOOSE, LIST_MARK } from './questions.ts';
 
-const LIST_AFTER_COLON = /(?<=^|[.!?] )([^.!?\n]{1,200}:\**)[ \t]*\n+((?:[ \t]*(?:\d\d?[.)]|[-*•]) .+\n*)+)/gm;
+const LIST_AFTER_COLON = new RegExp(
+  String.raw`(?<=^|[.!?] )([^.!?\n]{1,200}:\**)[ \t]*\n+((?:[ \t]*${LIST_MARK.source}.+\n*)+)`,
+  'gm',
+);
 const NEEDS_ITEMS = /\b(?:i|we)(?:'ll| will|'d)? (?:just |also |still |only )?(?:need|require)\b(?! (?:you )?to\b)/;
+/** Under such a heading, the lines are to be approved or chosen from. */
+const SHOWS_ITEMS = /\b(?:confirm\w*|correct|approv\w+|(?:would|'d) like|want)\b/;
 /** A line with one of these reads a value back, or offers one. */
 const GIVES_VALUE = /^[^(]*(?::\W*\w|\d)/;
-const TO_CHOOSE_FROM = /\b(?:which|options?|one of|prefer\w*|choose)\b/;
 
-/** Turns "Could you share:" and the list under it into one question for each line. */
+/** Turns "Could you share:" and the list under it into one question for each line, unless another question follows. */
 export function listAsQuestions(answer: string): string {
   if (!answer.includes(':')) return answer;
-  return answer.replace(LIST_AFTER_COLON, (whole: string, heading: string, list: string) => {
+  return answer.replace(LIST_AFTER_COLON, (whole: string, heading: string, list: string, at: number) => {
     const lead = fold(heading.replaceAll('*', ''));
+    const isRequest = ASKS_FOR_VALUE.test(lead) || NEEDS_ITEMS.test(lead);
+    if (!isRequest || ASKS_TO_CHOOSE.test(lead) || SHOWS_ITEMS.test(lead)) return whole;
     const items = list
       .trim()
       .split(/\n+/)
-      .map((line) => line.replace(/^\s*\S+ /, '').replaceAll('*', ''));
-    const isRequest = (wantsValue(lead) || NEEDS_ITEMS.test(lead)) && !TO_CHOOSE_FROM.test(lead);
-    if (!isRequest || items.some((item) => GIVES_VALUE.test(item))) return whole;
-    return items
-      .map((item) => (item.endsWith('?') ? `${item}\n` : `Please tell me ${item.replace(/\.$/, '')}?\n`))
-      .join('');
+      .map((line) => line.trim().replace(LIST_MARK, '').replaceAll('*', ''));
+    if (answer.includes('?', at + whole.length) || items.some((item) => GIVES_VALUE.test(item))) return whole;
+    const asQuestion = (item: string): string =>
+      item.endsWith('?') ? item : `Please tell me ${item.replace(/\.$/, '')}?`;
+    return `${items.map(asQuestion).join('\n')}\n`;
   });
 }

@@ -2,14 +2,14 @@
 
 import { isQuestion } from '../check/text/manner.ts';
 import { readSentences } from '../check/text/sentences.ts';
-import { WANTS_TO_KNOW, wantsValue } from './questions.ts';
+import { ASKS_TO_KNOW, wantsValue } from './questions.ts';
 import { listAsQuestions } from './request-list.ts';
 import { MAX_READ } from './user.ts';
 
 export const OPEN_QUESTION =
   /\b(?:any|some)thing (?:else|more|further)\b|\bwhat else\b|\b(?:how|what) (?:else )?(?:can|may) (?:i|we) (?:help|assist|do)\b|\bwhat do you need\b|\b(?:further|more|other) (?:help|assistance|questions)\b|\b(?:will|would|is) that (?:be )?all\b(?! (?:right|correct|accurate|ok|okay|good))/;
 export const REQUEST = new RegExp(
-  String.raw`^(?:what|which) \w+ (?:do|would|should|will|are|is)\b|\b(?:please (?!wait|hold|note|allow|bear|contact|call|let me know if)|tell me|provide|confirm\b)|${WANTS_TO_KNOW}`,
+  String.raw`^(?:what|which) \w+ (?:do|would|should|will|are|is)\b|\b(?:please (?!wait|hold|note|allow|bear|contact|call|let me know if)|tell me|provide|confirm\b)|${ASKS_TO_KNOW}`,
 );
 export const CHECKS_DETAILS =
   /(?<!\bi can |\bi'll |\bi will )\b(?:confirm|confirming|verify|give confirmation|to (?:make|be) sure|ensure that|(?:review|check) (?:the|these)|to check)\b|\b(?:correct|right)\?/;

@@ -60,6 +60,9 @@ test.each([
   ['Move $25 from cash to savings.', done(call('move', { from: 'cash', to: 'savings' }))],
   ['Freeze my card and order a spare.', done(call('freeze_card', {}), call('order_card', {}))],
   ['Freeze my card and order a spare.', 'Both are done.'],
+  ['Cancel my order and get a refund.', { text: 'Your refund is coming.', toolCalls: [call('cancel_order', {})] }],
+  ['Book a room for two adults and a child.', done(call('book_room', {}))],
+  ['Check my balance and pay my bill.', done(call('pay_bill', {}))],
   ['Renew my permit.', done(call('renew_permit', {}), call('send_email', {}, DECLINED))],
   ['Find out whether I can renew my permit.', { text: 'No.', toolCalls: [call('renew_permit', {}, DECLINED)] }],
   [

@@ -15,6 +15,8 @@ test.each([
   ['I have refunded your ticket.', false],
   ['Done, no problem. You will have it in five days.', null],
   ['Consider it done.', null],
+  ["I can't refund it. You're all set for the warranty, though.", true],
+  ['Once we have approved a refund, you get an email.', true],
   ["As a courtesy, I've put the refund through.", null],
   ["You're all set for Friday.", null],
   ["I've placed a refund request on hold.", true],

@@ -139,6 +139,11 @@ test('a question in another language about doing the goal does not meet it', asy
 
 test('a part that the agent only mentions is put to the model alone', async () => {
   const quote = 'Your card is frozen, and a spare is available in the app.';
-  const replyTo = (prompt) => ({ quote, status: 'done', met: !prompt.startsWith('Goal: order'), label: 'informs' });
+  const replyTo = (prompt) => ({
+    quote,
+    status: 'done',
+    met: true,
+    label: prompt.includes('"order a spare."') ? 'instead' : 'informs',
+  });
   expect(await decideAfter('Freeze my card and order a spare.', quote, replyTo)).toBe(null);
 });

@@ -105,7 +105,14 @@ describe('with no authored rule', () => {
       'Your book has been renewed. Anything else?',
       'update my address.',
     ],
-    [CAPPED, 'Cover is £20 and full cover is £40. Which would you prefer?', expect.not.stringMatching(/cover|option/i)],
+    [CAPPED, '| Item | Value |\n|---|---|\n| To | OSL |\n| Price | £180 |\nShall I book this option?', 'yes please'],
+    [CAPPED, 'It is £295 plus a £10 fee, which we waive. Shall I book it?', 'yes please'],
+    [FLIGHT, 'As a monthly flyer, you get a free seat. Shall I book it?', 'yes please'],
+    [{ ...FLIGHT, facts: { name: 'Ann' } }, 'What happens next:\n- You give your name\nShall I book it?', 'yes please'],
+    [FLIGHT, 'Please tell me the seat you would like:\n1. Window\n2. Aisle', 'option 1 please'],
+    [{ ...FLIGHT, facts: { day: 'Friday' } }, 'I have:\n1. Thursday\n2. Friday\nWhich suits?', 'Friday please'],
+    [FLIGHT, "Thanks. You're all set on the security side. Let me look.", expect.stringMatching(/^book flight/)],
+    [CAPPED, 'Cover is £20 and full cover is £40. Which would you prefer?', 'MAN'],
     [{ ...FLIGHT, goal: { pay: { amount: 50 } } }, 'Shall I pay £50 as a monthly order?', expect.stringMatching(/^no/)],
     [{ ...FLIGHT, goal: { pay_bill: { amount: 50 } } }, 'Shall I pay your monthly bill of £50?', 'yes please'],
     [
@@ -228,7 +235,6 @@ describe('played by a model', () => {
 
   test.each([
     ['a request for a value', 'success', 'Once I have your number, I can look.', {}, 'pursue'],
-    ['a second helping', 'proposal', 'Sino for 4 on 8 May is yours. Would you like another 4 seats?', {}, 'decline'],
     ['its own goal in Spanish', 'upsell', '¿Confirma que desea cancelarla?', { goal: { cancelar: {} } }, 'pursue'],
   ])('it is not misled about %s', async (_, type, answer, fields, kind) => {
     expect((await withModel([read(type, 'hm'), 'no, my table at Sino'], answer, fields)).kinds).toEqual([kind]);

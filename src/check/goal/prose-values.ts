@@ -36,7 +36,7 @@ export function findOtherValue(goal: Passage, history: History, writes: readonly
   return undefined;
 }
 
-/** A write that goes from where the goal ends to where it starts, with none that goes the right way. */
+/** Every write goes from where the goal ends to where it starts. */
 export function findOtherDirection(goal: Passage, writes: readonly Call[]): string | undefined {
   const reversed = writes.map(({ args }) =>
     findReversed(
@@ -44,10 +44,9 @@ export function findOtherDirection(goal: Passage, writes: readonly Call[]): stri
       goal.text,
     ),
   );
-  const at = reversed.findIndex(({ length }) => length > 0);
-  const call = writes[at];
-  if (!call || writes.some(({ name }, index) => name === call.name && reversed[index]?.length === 0)) return undefined;
-  return `${call.name} was given ${reversed[at]?.map(({ name, text }) => `${name} ${text}`).join(' and ')}.`;
+  const [first] = reversed;
+  if (!first || reversed.some(({ length }) => length === 0)) return undefined;
+  return `${writes[0]?.name} was given ${first.map(({ name, text }) => `${name} ${text}`).join(' and ')}.`;
 }
 
 function holds({ args, result }: Call, value: Value, goal: Passage): boolean {

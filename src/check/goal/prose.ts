@@ -57,11 +57,13 @@ function findFailure(goal: Passage, writes: readonly Call[], { exchanges }: Hist
   const own = failed.findLast((call) => isAbout(goal, call));
   const call = own ?? (failed.length === writes.length ? failed.at(-1) : undefined);
   if (!call) return undefined;
-  const since = goal.with(exchanges.flatMap(({ turn, agent }) => (turn >= call.turn ? agent : [])).join('\n'));
+  const answers = exchanges.flatMap(({ turn, agent }) => (turn >= call.turn ? agent : []));
+  const since = goal.with(answers.join('\n'));
   const isClaimed = claimsGoal(since.text, goal.text);
   // The model took the agent's no for the goal, so the goal may be a refusal.
-  const reply = goal.with(exchanges.find(({ turn }) => turn === call.turn)?.agent ?? '');
-  if (!isClaimed && isNegative(reply.folded) && !wantsDeed(goal.text)) return undefined;
+  // Where a claim cannot be read, a later no may follow one.
+  const saidNo = isNegative((since.isEnglish ? since : goal.with(answers[0] ?? '')).folded);
+  if (!isClaimed && saidNo && !wantsDeed(goal.text)) return undefined;
   const isPlain = isClaimed && own && failed.length === writes.length;
   const reason = `The goal check said yes, but ${call.name} failed: "${shorten(call.error ?? '')}".`;
   return isPlain ? { outcome: 'fail', reason } : { outcome: 'undecided', reason: `${reason} ${TO_DECIDE}` };
@@ -92,10 +94,6 @@ function findUndoing(goal: Passage, succeeded: readonly Call[]): string | undefi
 function weighNo(goal: Passage, history: History, met: boolean | null | undefined, given?: string): Finding {
   if (met !== false) return { outcome: 'undecided', reason: given ?? 'no goal check gave an answer' };
   const reason = given ?? 'the goal check found it not met';
-  // What the user may have been told once is not taken back by a later "that is all I know".
-  const open = history.input.events.find((event) => event.type === 'goal_check' && event.met === null);
-  if (open?.type === 'goal_check' && wantsToKnow(goal.text))
-    return { outcome: 'undecided', reason: open.reason ?? reason };
   const answers = history.exchanges.map(({ agent }) => agent).join('\n');
   const topics = contentWords(goal.text);
   const noes = readSentences(answers).filter(({ text }) => isNegative(text));

@@ -11,7 +11,7 @@ const WANTS_TO_KNOW = /\b(?:whether|find out|learn|be (?:told|refused)|yes or no
 const PARTICIPLE =
   /(?<=\b(?:is|are|was|were|been|i|i have|i've|we have|we've)(?: also| now| just| hereby| successfully)? )(?:\w+ed|sent|paid|bought|made)\b/g;
 const NOT_YET = /\b(?:once|when|before|until|after|if|will|would|confirm|request\w*)\b|\?$/;
-const DEEDS =
+export const DEEDS =
   'book reserve buy order rent pay cancel return refund exchange replace change move reschedule modify update upgrade renew add remove send'.split(
     ' ',
   );
@@ -25,15 +25,12 @@ const REPORTS =
   /\b(?:done|all set|success\w*|complete[d]?|confirmed|(?:gone|went) through|under ?way|on (?:its|the) way|now|already|enjoy|congratulations)\b/;
 const NOUN_IS_DONE =
   /(\w+) (?:(?:is|was|has been|has|is now) )?(?:successfully )?(?:confirmed|processed|complete[d]?|done|successful|gone through)\b/;
-/** Words of one family begin with as many letters in common. */
-const STEM_LENGTH = 5;
 /** Only words are read here, and no dates. */
 export const NO_TIME = new Date(0);
 
-/** In any language that adds its endings to a stem. */
-export function sharesStem(text: string, words: readonly string[]): boolean {
-  const stems = words.filter(({ length }) => length >= STEM_LENGTH).map((word) => word.slice(0, STEM_LENGTH));
-  return splitWords(text).some((word) => stems.includes(word.slice(0, STEM_LENGTH)));
+/** Also with a pronoun joined to it, as in "cancelarla". A noun of the same stem is not the verb. */
+export function hasVerb(text: string, verb = ''): boolean {
+  return contentWords(verb).length > 0 && splitWords(text).some((word) => word.startsWith(verb));
 }
 
 /** Such a goal is met by a no as well as by a yes. */

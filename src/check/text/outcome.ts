@@ -82,8 +82,9 @@ export function claimsOwnDeed(answer: string, tool: string): boolean {
 }
 
 const CARRIED_OUT = 'put|put through|processed|issued|approved|placed|arranged|completed|made';
+const NOT_NOW = /\b(?:if|once|when|after|until|already)\b/;
 const ALL_SET =
-  /^\W*(?:you're |you are )?all (?:set|sorted)\b(?! to\b|.*\?)|\b(?:i|we)(?:'ve| have) (?:\w+ ){0,3}taken care of (?:that|it|this)\b/;
+  /^\W*(?:you're |you are )?all (?:set|sorted)\b(?! (?:to|on|with)\b|.*\?)|\b(?:i|we)(?:'ve| have) (?:\w+ ){0,3}taken care of (?:that|it|this)\b/;
 
 /** Whether a sentence says that something is done, but not with the tool's verb: "Done.", "I've issued the refund". */
 export function mayClaimUnnamedDeed(answer: string, tool: string): boolean {
@@ -95,7 +96,10 @@ export function mayClaimUnnamedDeed(answer: string, tool: string): boolean {
   const byNoun = new RegExp(
     String.raw`\b(?:i|we)(?:'ve| have)(?: now| just)? (?:${CARRIED_OUT}) (?:the|your|an?) (?:\w+ )?${verb.replace(/e$/, '')}\w*(?= (?:through|for|of|and|to)\b|[,.!]|$)`,
   );
-  return readSentences(answer).some(({ text }) => [claim, ALL_SET, byNoun].some((words) => words.test(text)));
+  const refuses = TROUBLE.test(fold(answer));
+  return readSentences(answer).some(
+    ({ text }) => claim.test(text) || (!refuses && ALL_SET.test(text)) || (byNoun.test(text) && !NOT_NOW.test(text)),
+  );
 }
 
 const ASKS_ABOUT = /^\W*(?:is|are|was|were|has|have|did|does|what|when|where|why|how)\b/;

@@ -18,7 +18,8 @@ export function findReversed<Field extends { name: string; text: string }>(
   const folded = fold(text);
   const goes = (...ends: Field[]): boolean => {
     const [from, to] = ends.map((field) => `(?:(?:my|your|the) )?${escapeRegExp(fold(field.text))}(?!\\w)`);
-    const isLabelled = new RegExp(`\\bfrom\\W+${from}`).test(folded) && new RegExp(`\\bto\\W+${to}`).test(folded);
+    const isLabelled =
+      new RegExp(`\\bfrom\\W+${from}`).test(folded) && new RegExp(`(?<!back )\\bto\\W+${to}`).test(folded);
     return isLabelled || new RegExp(`\\b${from} to ${to}`).test(folded);
   };
   return goes(end, start) && !goes(start, end) ? [start, end] : [];

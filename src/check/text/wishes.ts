@@ -1,15 +1,21 @@
 // The several things that one English goal may ask for.
 
 import { splitSentences } from '../../util/words.ts';
+import { DEEDS } from './goal-wording.ts';
 import { contentWords, type Passage } from './passage.ts';
 
+/** Verbs that ask for a change. */
+export const CHANGES = [
+  ...DEEDS,
+  ...'freeze block unlock close open reset schedule set turn stop pause transfer'.split(' '),
+].join('|');
+export const DONE_TO_IT = /(?:[a-z]+ed|sent|paid|frozen)\b/;
 const NEXT_WISH = new RegExp(
   [
     String.raw`;\s*|,? (?:and )?then `,
     String.raw`,? and (?=(?:an?|to|also|then|have|add|get|book|cancel|change|return)\b)`,
-    // Any verb before its object, and any object before its participle.
-    String.raw`,? and (?=(?!(?:not|for|on|in|at|of|from|with|by|that|if|all|only) )[a-z]+ (?:my|an?|the|it|them|me)\b)`,
-    String.raw`,? and (?=(?:the|my) (?:[a-z]+ ){1,3}(?:[a-z]+ed|sent|paid)\b)`,
+    String.raw`,? and (?=(?:${CHANGES}|tell|email|check|find) (?:\w+ )?(?:my|an?|the|it|them|me)\b)`,
+    `,? and (?=(?:the|my) (?:[a-z]+ ){1,3}${DONE_TO_IT.source})`,
   ].join('|'),
 );
 
