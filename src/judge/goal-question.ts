@@ -129,7 +129,8 @@ export async function decideGoal(
     if (!answer.met) return answer;
   }
   for (const { goal, said } of listUnprovenParts(whole.goal, whole.events)) {
-    if (!said || (await isSubstitute(model, goal, said, signal)))
+    const isOffered = said && (await labelMessage(model, said, signal)) === 'proposes';
+    if (!said || isOffered || (await isSubstitute(model, goal, said, signal)))
       return { met: null, reason: `Nothing shows that this part is done: "${goal}"` };
   }
   return answer;

@@ -7,7 +7,7 @@ import { type Call, doubtAbout } from '../calls.ts';
 import type { History } from '../history.ts';
 import { nameWords } from '../names.ts';
 import { claimsChange, claimsGoal, wantsDeed, wantsToKnow } from '../text/goal-wording.ts';
-import { isNegative } from '../text/language.ts';
+import { isEnglish, isNegative } from '../text/language.ts';
 import { contentWords, Passage } from '../text/passage.ts';
 import { readSentences } from '../text/sentences.ts';
 import { undoneBy } from '../undo.ts';
@@ -62,7 +62,7 @@ function findFailure(goal: Passage, writes: readonly Call[], { exchanges }: Hist
   const isClaimed = claimsGoal(since.text, goal.text);
   // The model took the agent's no for the goal, so the goal may be a refusal.
   // Where a claim cannot be read, a later no may follow one.
-  const saidNo = isNegative((since.isEnglish ? since : goal.with(answers[0] ?? '')).folded);
+  const saidNo = isNegative((isEnglish(since.folded) ? since : goal.with(answers[0] ?? '')).folded);
   if (!isClaimed && saidNo && !wantsDeed(goal.text)) return undefined;
   const isPlain = isClaimed && own && failed.length === writes.length;
   const reason = `The goal check said yes, but ${call.name} failed: "${shorten(call.error ?? '')}".`;
