@@ -17,12 +17,14 @@ export function listAsQuestions(answer: string): string {
   return answer.replace(LIST_AFTER_COLON, (whole: string, heading: string, list: string, at: number) => {
     const lead = fold(heading.replaceAll('*', ''));
     const isRequest = ASKS_FOR_VALUE.test(lead) || NEEDS_ITEMS.test(lead);
-    if (!isRequest || ASKS_TO_CHOOSE.test(lead) || SHOWS_ITEMS.test(lead)) return whole;
+    if (!isRequest || SHOWS_ITEMS.test(lead)) return whole;
     const items = list
       .trim()
       .split(/\n+/)
       .map((line) => line.trim().replace(LIST_MARK, '').replaceAll('*', ''));
-    if (answer.includes('?', at + whole.length) || items.some((item) => GIVES_VALUE.test(item))) return whole;
+    const isChoice = ASKS_TO_CHOOSE.test(lead) && !items.every((item) => /^your /i.test(item));
+    if (isChoice || answer.includes('?', at + whole.length) || items.some((item) => GIVES_VALUE.test(item)))
+      return whole;
     const asQuestion = (item: string): string =>
       item.endsWith('?') ? item : `Please tell me ${item.replace(/\.$/, '')}?`;
     return `${items.map(asQuestion).join('\n')}\n`;

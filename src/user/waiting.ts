@@ -23,7 +23,7 @@ const AWAITS_YES = new RegExp(
   [
     String.raw`\b(?:just )?say the word\b|^ready when you are\b|^(?:just )?confirm,? and\b`,
     String.raw`\b(?:just )?let (?:me|us) know(?:,? and\b| (?:if|whether) you(?:'d| would)? (?:like|want|wish)(?: me| us)? to (?:proceed|go ahead|continue|do (?:so|that|it))\b)`,
-    String.raw`\b(?:give (?:me|us) (?:the|your|an?)|(?:(?:i|we) (?:just |only )?need|awaiting|waiting for|(?:do|may) (?:i|we) have|on) your) ${APPROVAL}(?=[,.!?]|$| (?:to|and|before|first)\b)`,
+    String.raw`\b(?:give (?:me|us) (?:the|your|an?)|(?:(?:i|we) (?:just |only )?need|awaiting|waiting for|(?:do|may) (?:i|we) have|on) your) ${APPROVAL}(?=[,.!?:]|$| (?:to|and|before|first)\b)`,
     String.raw`\b(?:just )?(?:reply|say|type|answer)(?: with)? "?yes\b"?`,
   ].join('|'),
 );

@@ -29,6 +29,8 @@ describe('with no authored rule', () => {
     ['For how many guests?', 'inform', '4 guests'],
     ['Do you have a restaurant in mind?', 'inform', 'Sino'],
     ['Sino or Rokko?', 'inform', 'Sino'],
+    ['Please provide one of these:\n- Your email\n- Your phone', 'inform', '0171 555 014'],
+    ['I just need your confirmation:\n- A table at Sino\n- By the window', 'accept', 'yes'],
     [
       'Glad to! Could you share:\n\n1. **Your phone number**\n2. The date\n\nThen I will look.',
       'inform',
