@@ -13,7 +13,7 @@ const GIVES_VALUE = /^[^(]*(?::\W*\w|\d)/;
 
 /** Turns "Could you share:" and the list under it into one question for each line, unless another question follows. */
 export function listAsQuestions(answer: string): string {
-  if (!answer.includes(':')) return answer;
+  if (!answer.includes('\n')) return answer;
   return answer.replace(LIST_AFTER_COLON, (whole: string, heading: string, list: string, at: number) => {
     const lead = fold(heading.replaceAll('*', ''));
     const isRequest = ASKS_FOR_VALUE.test(lead) || NEEDS_ITEMS.test(lead);
