@@ -1,4 +1,4 @@
-const CHECK_EVERY_MS = 250;
+const CHECK_EVERY_MS = 100;
 /** Node 20's own limit, for both halves of the young generation. Later versions go on to four times as much. */
 const MAX_YOUNG_BYTES = 32 * 2 ** 20;
 

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { type Document, problemAt } from '../config/document.ts';
 import { digestText } from '../util/digest.ts';
 import { InputError } from '../util/errors.ts';
@@ -12,6 +13,8 @@ import { readSources } from './sources.ts';
 /** Past this, reading on would only delay the message. */
 const MAX_PROBLEMS = 5000;
 const MAX_LISTED = 200;
+/** Timers get a turn after so many scenarios, among them the one that limits the heap's growth. */
+const YIELD_EVERY = 500;
 
 export interface LoadOptions {
   /** Finds problems that depend on the project, such as an unknown checker. They are reported with the others. */
@@ -57,6 +60,7 @@ export async function loadSuite(patterns: readonly string[], root: string, optio
           return;
         }
         add(document, file.name, line);
+        if (entries.size % YIELD_EVERY === 0) await setImmediate();
       } catch (error) {
         note(error);
       }
