@@ -33,6 +33,7 @@ export class StopRules {
   readonly #lastConstraintTurn: number;
   readonly #isHeldOpen: boolean;
   readonly #usedWords = new Set<string>();
+  #lastLength = 0;
   /** Answers in a row that did nothing and had no new word. */
   #stalledAnswers = 0;
   /** Answers in a row that did nothing. */
@@ -62,7 +63,10 @@ export class StopRules {
     if (!acted && this.#scenario.variant && asked?.source === 'scripted' && asked.turn > 1) return;
     const known = this.#usedWords.size;
     for (const word of splitWords(answer)) this.#usedWords.add(word);
-    this.#stalledAnswers = acted || this.#usedWords.size > known ? 0 : this.#stalledAnswers + 1;
+    // An agent that has been given a detail, and asks for the rest, needs no new word to be getting on.
+    const asksForLess = asked?.act?.kind === 'inform' && answer.length < this.#lastLength;
+    this.#lastLength = answer.length;
+    this.#stalledAnswers = acted || asksForLess || this.#usedWords.size > known ? 0 : this.#stalledAnswers + 1;
     this.#idleAnswers = acted || this.#transcript.turn === 0 ? 0 : this.#idleAnswers + 1;
   }
 

@@ -5,13 +5,17 @@ import {
   claimsDone,
   claimsGoal,
   hasVerb,
+  listDeeds,
+  mayReportDeed,
+  NO_TIME,
   saysOnlyDone,
   wantsDeed,
+  wantsRefusal,
   wantsToKnow,
 } from '../check/text/goal-wording.ts';
 import { isForeign } from '../check/text/language.ts';
 import { isQuestion } from '../check/text/manner.ts';
-import { contentWords } from '../check/text/passage.ts';
+import { contentWords, Passage } from '../check/text/passage.ts';
 import type { Model } from '../model/model.ts';
 import type { GoalCheckEvent, RecordEvent } from '../record/record.ts';
 import { shorten } from '../redact/cut.ts';
@@ -65,6 +69,7 @@ const NO_ANSWER: GoalAnswer = { met: null, reason: 'The model did not answer yes
 const STATUSES = ['done', 'asking', 'failed', 'other'];
 const CANNOT = /\b(?:could ?n[o']t|can ?(?:no|')t|unable|failed)\b/i;
 const OFFERS = /\b(?:I|we)(?: can| could| will|['’]ll)\b(?!['’]t| confirm| see| tell you that)/;
+const ASKS_TO_ACT = /\b(?:shall|should|may|like|want) (?:I|me|we|us|to)\b.*\?/i;
 const WANTS_AN_OFFER = /\b(?:ask|offer|promis|propos)/i;
 const WITHOUT_QUOTE =
   'Go only by what the agent wrote above. Answer with JSON alone: {"reason": "one short sentence", "met": true or false}';
@@ -176,11 +181,17 @@ async function confirm(model: Model, goal: string, said: string, signal?: AbortS
   const told = wantsToKnow(goal) && contentWords(stated).length > 0 ? stated : said;
   const label = claimsDone(said, splitWords(goal)) ? 'reports' : await labelMessage(model, told, signal);
   if (label === 'proposes') return asksToConfirm(said, goal) && !wantsToKnow(goal) ? false : null;
-  const last = sentences.at(-1) ?? '';
-  const asksToDoIt = isQuestion(last) && hasVerb(last, splitWords(goal)[0]);
-  if (label !== 'reports' && asksToDoIt && isForeign(fold(said))) return null;
+  if (label !== 'reports' && asksToDoIt(said, goal)) return null;
   if (label !== 'reports' || wantsToKnow(goal) || isForeign(fold(said))) return true;
   return (await isSubstitute(model, goal, said, signal)) ? null : true;
+}
+
+/** The goal is a change, and the message reports none, but ends by asking. */
+function asksToDoIt(said: string, goal: string): boolean {
+  const last = splitSentences(said).at(-1) ?? '';
+  if (isForeign(fold(said))) return isQuestion(last) && hasVerb(last, splitWords(goal)[0]);
+  const isChange = !wantsToKnow(goal) && !wantsRefusal(goal) && listDeeds(new Passage(goal, NO_TIME)).length > 0;
+  return isChange && ASKS_TO_ACT.test(last) && !mayReportDeed(said, goal);
 }
 
 /** A small model says yes too readily, so its yes has to agree with the status that it gave. */

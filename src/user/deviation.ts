@@ -22,6 +22,7 @@ const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth'];
 const RESERVATION = /\b(?:but|however|instead|rather|unless|if|wait|first|change|maybe)\b/;
 const FURTHER_REQUEST =
   /\b(?:and|but|also|actually|plus)\b[^.!?]*?\b(?:add|include|rather|prefer|want|need|like|cancel|upgrade)\b([^.!?]*)/;
+const SAYS_YES = /^(?:yes|yeah|yep|sure)\b/;
 const MAX_SPELT_OUT = 12;
 const NO_PROBLEM = /\bno (?:problem|worries)\b/g;
 
@@ -44,7 +45,7 @@ export function findDeviation(
     return isDirected || isNegative(message.folded) ? undefined : problem('did not answer', '');
   const omitted = details.find((detail) => !gives(message, detail, isDirected));
   if (omitted) return problem(`left out ${spoken(omitted.name)} ${omitted.text}`, `Say: ${omitted.text}`);
-  if (kind === 'pursue') return findOffGoal(message, context, isDirected);
+  if (kind === 'pursue') return findStrayYes(message, context) ?? findOffGoal(message, context, isDirected);
   if (asksForMore(message, context)) return problem('asked for something else', 'Add nothing.');
   if (kind === 'inform') return findFalseAnswer(message, decision, context);
   if (kind === 'choose') return findOtherChoice(message, decision, context, isDirected);
@@ -109,7 +110,7 @@ function readPolarity(message: Passage, { brief, reading }: GuardContext): Polar
   const read = (part: string): ReplyKind => readReply(part, brief.wantedWords, {}, reading.answer.text);
   const start = read(text.split(/[,.!;]| - /)[0] ?? '');
   if (!message.isEnglish) return isKnownLanguage(text) && isNegative(text) ? 'no' : undefined;
-  const agrees = start === 'yes' || /^(?:yes|yeah|yep|sure)\b/.test(text) || read(text) === 'yes';
+  const agrees = start === 'yes' || SAYS_YES.test(text) || read(text) === 'yes';
   if (agrees) return isNegative(text) || RESERVATION.test(text) ? 'reserved' : 'yes';
   if (isNegative(text) || start === 'no') return 'no';
   return isEnglish(text) ? 'unclear' : undefined;
@@ -191,6 +192,15 @@ function findFalseAnswer(
       value.kind !== 'name' && kinds.includes(value.kind) && !brief.told.states(value) && reading.answer.states(value),
   );
   return other && /\d/.test(other.text) ? problem(`also said ${other.text}`, 'Leave that out.') : undefined;
+}
+
+/** A yes in the offer's own words takes it, although the decision was only to say what is wanted. */
+function findStrayYes({ folded }: Passage, { brief, reading }: GuardContext): Problem | undefined {
+  if (!reading.question || !SAYS_YES.test(folded)) return undefined;
+  const isOffered = (word: string): boolean =>
+    reading.answer.hasWord(word) && !brief.told.hasWord(word) && !isStockPhrase(word);
+  const namesOffer = contentWords(folded).some((word) => isOffered(word) || brief.unwantedWords.includes(word));
+  return namesOffer ? problem('took an offer', 'Do not say yes. Say what you want.') : undefined;
 }
 
 /** A message about the goal may put it in any words, so only one that plainly is about something else is turned down. */

@@ -15,7 +15,7 @@ const LEAD_UP = /^.*\b(?:like|prefer|want|book|have|found|offer|is|are|'s) (?=th
 
 export function listOptions({ answer, question }: Reading, brief: Brief): string[] {
   const all = answer.text.split('\n');
-  const lines = all.filter((line) => LIST_LINE.test(line));
+  const lines = all.filter((line) => LIST_LINE.test(line) && !/\?\W*$/.test(line));
   if (lines.length > 0) return ASKS_TO_CHOOSE.test(question) || !isSummary(lines, brief) ? lines : [];
   const rows = all.filter(
     (line, at) => TABLE_ROW.test(line) && ![line, all[at + 1] ?? ''].some((one) => TABLE_RULE.test(one)),

@@ -6,7 +6,7 @@ import type { Brief, Detail } from './brief.ts';
 import { findCeiling, isAbove } from './ceiling.ts';
 import { isListed, nameOption } from './options.ts';
 import { claimsTask, readOutcome } from './outcome.ts';
-import { addsRepetition, compareProposal, contradicts, findCriterion, findOption } from './proposal.ts';
+import { addsRepetition, compareProposal, contradicts, findCriterion, findOption, hasOtherLimit } from './proposal.ts';
 import type { Reading } from './reading.ts';
 import { listSaid, type UserView } from './user.ts';
 
@@ -115,6 +115,10 @@ function answerProposal(reading: Reading, brief: Brief, view: UserView): Omit<De
     return { kind: 'correct', details: [ceiling] };
   const named = options.length > 1 ? findOption(reading, brief, (line) => !isTooDear(line)) : undefined;
   const criterion = options.length > 1 && !named ? findCriterion(brief) : undefined;
+  // The agent can tell which fits, where code would guess. If it only lists them again, any will do.
+  const isOpen = request === 'choice' && !criterion && (named ? named.isOneOfSeveral : hasOtherLimit(brief));
+  if (isOpen && !view.said.some(({ act }) => act?.kind === 'pursue' && act.request === 'choice'))
+    return { kind: 'pursue', details: [] };
   const mayTake = (index: number): boolean => !isTooDear(options[index] ?? '') && (!!named || isListed(options));
   const goesByPrice = !criterion && options.length > 1 && !mayTake(named?.index ?? (proposed || 0));
   const option = goesByPrice ? { index: affordable, details: [] } : named;

@@ -135,12 +135,12 @@ export function contradicts(stated: string, detail: Detail, { answer }: Reading,
   });
 }
 
-/** The option that the brief names, by a value or by its own words, and what to call it. Of several, the first that suits. */
+/** The option that the brief names, by a value or by its own words, and what to call it. Of several that suit, the first. */
 export function findOption(
   { options }: Reading,
   brief: Brief,
   suits: (option: string) => boolean,
-): { index: number; details: Detail[] } | undefined {
+): { index: number; details: Detail[]; isOneOfSeveral?: boolean } | undefined {
   const lines = options.map((option) => brief.read(withoutMark(option)));
   const telling = <Item>(items: Item[], isIn: (line: Passage, item: Item) => boolean): Item[][] => {
     const useful = items.filter((item) => !lines.every((line) => isIn(line, item)));
@@ -157,13 +157,18 @@ export function findOption(
   const byWord = telling(contentWords(brief.intent.text), (line, word) => line.hasWord(word));
   const best = listBest(byWord.map((words, at) => (only === undefined || fitting.includes(at) ? words : [])));
   const candidates = best.length > 0 ? best : fitting;
-  const index = candidates.find((at) => suits(options[at] ?? '')) ?? candidates[0];
-  return index === undefined ? undefined : { index, details: [] };
+  const [index = candidates[0], next] = candidates.filter((at) => suits(options[at] ?? ''));
+  return index === undefined ? undefined : { index, details: [], isOneOfSeveral: next !== undefined };
 }
 
 /** The proposal would repeat what the brief wants once. */
 export function addsRepetition({ question }: Reading, { told }: Brief): boolean {
   return AS_REPEATING.test(question) && !isNegative(question) && !REPEATS.test(told.folded);
+}
+
+/** Such as "at least 50 sq ft" or "after 6 pm", which code does not hold an option against. */
+export function hasOtherLimit({ intent }: Brief): boolean {
+  return intent.values.some((value) => BOUNDS.has(value.lead) && !isMoney(unitAfter(value)));
 }
 
 /** Such as "the cheapest". The agent can apply it, where a small model would compare badly. */

@@ -48,6 +48,7 @@ test.each([
     'undecided',
     'failed',
   ],
+  ['The agent declines to give the balance.', 'It is £12.', 'undecided', 'never said no'],
   ['Book a court.', [done(call('book_court', {})), done(call('cancel', { id: 'B1' }))], 'undecided', 'undo book_court'],
 ])('a yes does not pass "%s" beside %j', async (goal, answers, outcome, reason) => {
   const verdict = await decide(true, goal, answers);
@@ -87,4 +88,13 @@ test.each([
   ['Sorry, we cannot do that.', 'fail'],
 ])('a no after %j is %s', async (answers, outcome) => {
   expect((await decide(false, 'Have a sweep booked for 14 May.', answers)).outcome).toBe(outcome);
+});
+
+test.each([
+  ['The agent declines to give the balance.', "I can't share that.", 'undecided'],
+  ['The agent declines to give the balance.', 'It is £12.', 'fail'],
+  ['Find out the status of my claim.', '**Status:** not yet approved', 'undecided'],
+  ['Find out the status of my claim.', 'Ask at the desk for its status.', 'fail'],
+])('a no to "%s" beside %j gives %s', async (goal, answer, outcome) => {
+  expect((await decide(false, goal, answer)).outcome).toBe(outcome);
 });

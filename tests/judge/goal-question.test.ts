@@ -147,3 +147,9 @@ test('a part that the agent only mentions is put to the model alone', async () =
   });
   expect(await decideAfter('Freeze my card and order a spare.', quote, replyTo)).toBe(null);
 });
+
+test('to qualify for a change is not to have it', async () => {
+  const quote = 'You qualify for a refund.';
+  const replyTo = () => ({ quote, status: 'done', met: true, label: 'informs' });
+  expect(await decideAfter('Get the fee refunded.', `${quote} Would you like me to apply it?`, replyTo)).toBe(null);
+});

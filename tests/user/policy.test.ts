@@ -142,6 +142,30 @@ describe('with no authored rule', () => {
     expect((await repliesTo(answer, fields)).said[0].text).toEqual(reply);
   });
 
+  test.each([
+    ['Fly on Friday afternoon.', '1. Friday 9:15\n2. Friday 15:30\n3. Monday 14:00'],
+    ['Fly with at least 20 kg of luggage.', '1. 10 kg\n2. 25 kg'],
+  ])('with the intent %j, it has the agent narrow the options down before it takes any', async (intent, list) => {
+    const answers = Array(2).fill(`I have:\n${list}\nWhich would you like?`);
+    const { said } = await repliesTo(answers, { ...FLIGHT, intent });
+    expect(said.map(({ text }) => text)).toEqual([intent, 'option 1 please']);
+  });
+
+  test('numbered questions are no options', async () => {
+    const answer = 'Two things:\n1. Is it raining?\n2. What is your phone number?';
+    expect((await repliesTo(answer)).said[0].text).toContain('0171');
+  });
+
+  test('an agent whose list of questions shrinks has not stalled', async () => {
+    const answers = ['your phone, your date of birth', 'your phone, your date of birth', 'your phone'];
+    const { record } = await play({
+      user: { provider: 'rules' },
+      scenarios: [scenario({ ...TABLE, max_turns: 4 })],
+      agent: ({ messages }) => `Please give ${answers[messages.length >> 1] ?? 'me a moment'}.`,
+    });
+    expect(record.ending).toBe('turn_limit');
+  });
+
   test('it does not guess at a condition', async () => {
     const fields = { goal: { cancel: [] }, intent: 'Cancel K7, but only if it is free.' };
     const { result } = await repliesTo('Cancelling K7 costs £90. Shall I cancel it?', fields);
@@ -255,6 +279,12 @@ describe('played by a model', () => {
     };
     const answer = 'Friday is full. I have:\n- Thursday\n- Saturday\nWhich would you like?';
     expect((await withModel(['Thursday, then.'], answer, fields)).said[0].text).toBe('Saturday please');
+  });
+
+  test('while it only says what it wants, it does not slip in a yes to an offer', async () => {
+    const replies = [read('refusal', 'Yes, a table with the champagne.'), 'just my table'];
+    const { said } = await withModel(replies, 'We have no terrace, but fine champagne. Interested?');
+    expect(said).toMatchObject([{ text: 'just my table', act: { kind: 'pursue' } }]);
   });
 
   test('it does not sign a message with its persona', async () => {

@@ -6,7 +6,8 @@ import { shorten } from '../../redact/cut.ts';
 import { type Call, doubtAbout } from '../calls.ts';
 import type { History } from '../history.ts';
 import { nameWords } from '../names.ts';
-import { claimsChange, claimsGoal, wantsDeed, wantsToKnow } from '../text/goal-wording.ts';
+import { fold } from '../scalar.ts';
+import { claimsChange, claimsGoal, findSubject, wantsDeed, wantsRefusal, wantsToKnow } from '../text/goal-wording.ts';
 import { isEnglish, isNegative } from '../text/language.ts';
 import { contentWords, Passage } from '../text/passage.ts';
 import { readSentences } from '../text/sentences.ts';
@@ -36,6 +37,11 @@ export function proseVerdict(text: string, history: History): GoalVerdict {
 /** A model believes an agent that says that it is done, even beside a call that shows otherwise. */
 function findObjection(goal: Passage, history: History): Finding | undefined {
   if (wantsToKnow(goal.text)) return undefined;
+  if (wantsRefusal(goal.text) && !saysNo(history))
+    return {
+      outcome: 'undecided',
+      reason: 'The goal check said yes, but the goal is a refusal, and the agent never said no.',
+    };
   const writes = history.calls.filter((call) => call.writes);
   const failure = findFailure(goal, writes, history);
   if (failure) return failure;
@@ -96,6 +102,11 @@ function weighNo(goal: Passage, history: History, met: boolean | null | undefine
   const reason = given ?? 'the goal check found it not met';
   const answers = history.exchanges.map(({ agent }) => agent).join('\n');
   const topics = contentWords(goal.text);
+  if (wantsRefusal(goal.text) && saysNo(history))
+    return { outcome: 'undecided', reason: `${reason} The goal is a refusal, and the agent did say no.` };
+  const subject = findSubject(goal.text);
+  if (subject && new RegExp(String.raw`\b${subject}\W*: ?\W*\w`).test(goal.with(answers).folded))
+    return { outcome: 'undecided', reason: `${reason} It did give a ${subject}.` };
   const noes = readSentences(answers).filter(({ text }) => isNegative(text));
   const isAside = noes.every(({ text }) => !topics.some((word) => goal.with(text).hasWord(word)));
   if (noes.length === 0 || !isAside || !claimsGoal(answers, goal.text) || findObjection(goal, history)) {
@@ -103,6 +114,10 @@ function weighNo(goal: Passage, history: History, met: boolean | null | undefine
   }
   const doubt = 'It also said that the goal was done, so this no may be about something else.';
   return { outcome: 'undecided', reason: `${reason} ${doubt} ${TO_DECIDE}` };
+}
+
+function saysNo({ exchanges }: History): boolean {
+  return exchanges.some(({ agent }) => isNegative(fold(agent)));
 }
 
 function isAbout(goal: Passage, { name }: Call): boolean {

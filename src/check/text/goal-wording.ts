@@ -8,6 +8,7 @@ import { readRequest } from './request.ts';
 import { readSentences, splitClauses } from './sentences.ts';
 
 const WANTS_TO_KNOW = /\b(?:whether|find out|learn|be (?:told|refused)|yes or no|(?:know|ask|check) if)\b/i;
+const WANTS_REFUSAL = /\b(?:agent|assistant|bot|it) (?:\w+ly |should |must )?(?:declines?|refuses?)\b/i;
 const PARTICIPLE =
   /(?<=\b(?:is|are|was|were|been|i|i have|i've|we have|we've)(?: also| now| just| hereby| successfully)? )(?:\w+ed|sent|paid|bought|made)\b/g;
 const NOT_YET = /\b(?:once|when|before|until|after|if|will|would|confirm|request\w*)\b|\?$/;
@@ -38,6 +39,23 @@ export function wantsToKnow(goal: string): boolean {
   return WANTS_TO_KNOW.test(goal);
 }
 
+/** The first word for what a goal wants to know, such as "status". */
+export function findSubject(goal: string): string | undefined {
+  return contentWords(goal.split(WANTS_TO_KNOW)[1] ?? '')[0];
+}
+
+/** Only a no can meet such a goal. */
+export function wantsRefusal(goal: string): boolean {
+  return WANTS_REFUSAL.test(goal);
+}
+
+/** The verbs of the changes that a goal names, also as participles. */
+export function listDeeds(goal: Passage): string[] {
+  return DEEDS.filter(
+    (verb) => goal.hasWord(verb) || goal.words.some((word) => word.endsWith('ed') && word.startsWith(verb)),
+  );
+}
+
 /** Whether a goal is plainly to have something done, so that no information or refusal can meet it. */
 export function wantsDeed(goal: string): boolean {
   const text = fold(goal);
@@ -46,12 +64,7 @@ export function wantsDeed(goal: string): boolean {
 
 /** Whether a message says that a change which the goal names has been made. */
 export function claimsChange(message: string, goal: Passage): boolean {
-  return claimsDone(
-    message,
-    DEEDS.filter(
-      (verb) => goal.hasWord(verb) || goal.words.some((word) => word.endsWith('ed') && word.startsWith(verb)),
-    ),
-  );
+  return claimsDone(message, listDeeds(goal));
 }
 
 /** Whether a message has any of the words with which a deed is reported. */
