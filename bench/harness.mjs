@@ -69,6 +69,20 @@ export async function median(times, measure) {
   return results.sort((a, b) => a.seconds - b.seconds)[times >> 1];
 }
 
+/** Of several rounds that each time the floor and then Sparring, the one with the middle ratio. A machine's speed drifts. */
+export async function medianBesideFloor(rounds, measureFloor, measure) {
+  const results = [];
+  for (let round = 0; round < rounds; round++) {
+    const [floor, ours] = [await measureFloor(), await measure()];
+    const ratio = ours.seconds / floor.seconds;
+    results.push({
+      ratio,
+      measured: `${seconds(ours.seconds)}, ${times(ratio)} the floor's ${seconds(floor.seconds)}`,
+    });
+  }
+  return results.sort((a, b) => a.ratio - b.ratio)[rounds >> 1];
+}
+
 /** The peers' workload as a project: exactly `turns` generated turns against a trivial agent. */
 export function tripsProject(count, url, { turns = 8, system = {}, files = {}, goal } = {}) {
   const scenarios = Array.from({ length: count }, (_, index) => ({

@@ -1,18 +1,18 @@
-import { median, seconds, timeCli, timeFloor, times, tripsProject, withServer } from '../harness.mjs';
+import { medianBesideFloor, timeCli, timeFloor, tripsProject, withServer } from '../harness.mjs';
 
 /** Recording and storing everything, in a new project each time, beside the bare HTTP loop. */
-async function besideFloor({ count, concurrency, flags = [], args = [] }) {
-  const floor = await median(3, () => withServer(flags, ({ url }) => timeFloor(count, concurrency, url)));
-  const ours = await median(3, () =>
-    withServer(flags, async ({ url, stats }) => {
-      const timing = await timeCli(tripsProject(count, url), ['run', ...args]);
-      const { requests } = await stats();
-      if (requests !== count * 8) throw new Error(`Expected ${count * 8} model calls, but ${requests} were made.`);
-      return timing;
-    }),
+function besideFloor({ count, concurrency, flags = [], args = [] }) {
+  return medianBesideFloor(
+    5,
+    () => withServer(flags, ({ url }) => timeFloor(count, concurrency, url)),
+    () =>
+      withServer(flags, async ({ url, stats }) => {
+        const timing = await timeCli(tripsProject(count, url), ['run', ...args]);
+        const { requests } = await stats();
+        if (requests !== count * 8) throw new Error(`Expected ${count * 8} model calls, but ${requests} were made.`);
+        return timing;
+      }),
   );
-  const ratio = ours.seconds / floor.seconds;
-  return { ratio, measured: `${seconds(ours.seconds)}, ${times(ratio)} the floor's ${seconds(floor.seconds)}` };
 }
 
 export default async function floor() {

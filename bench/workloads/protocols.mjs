@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { BENCH, median, seconds, timeCli, timeNode, times, tripsProject, withServer } from '../harness.mjs';
+import { BENCH, medianBesideFloor, timeCli, timeNode, tripsProject, withServer } from '../harness.mjs';
 
 const COUNT = 2000;
 const CONCURRENCY = 32;
@@ -27,7 +27,7 @@ async function withAgent(work) {
 
 /** Each turn is one call for the user and one for the agent. */
 function timed(run) {
-  return median(3, () =>
+  return () =>
     withServer([], (user) =>
       withAgent(async (agentUrl) => {
         const timing = await run(user.url, agentUrl);
@@ -35,8 +35,7 @@ function timed(run) {
         if (requests !== COUNT * 8) throw new Error(`Expected ${COUNT * 8} turns, but there were ${requests}.`);
         return timing;
       }),
-    ),
-  );
+    );
 }
 
 /** A2A shows no tool calls, so a goal cannot name one. */
@@ -50,18 +49,18 @@ function projectFor(protocol, userUrl, agentUrl) {
 
 export default async function* protocols() {
   for (const protocol of Object.keys(SYSTEMS)) {
-    const floor = await timed((OPENAI_BASE_URL, AGENT_URL) =>
+    const floor = timed((OPENAI_BASE_URL, AGENT_URL) =>
       timeNode([join(BENCH, 'protocols/floor.mjs'), protocol], {
         env: { N: COUNT, CONCURRENCY, OPENAI_BASE_URL, AGENT_URL },
       }),
     );
-    const ours = await timed((...urls) =>
+    const ours = timed((...urls) =>
       timeCli(projectFor(protocol, ...urls), ['run', '--concurrency', String(CONCURRENCY)]),
     );
-    const ratio = ours.seconds / floor.seconds;
+    const { ratio, measured } = await medianBesideFloor(5, floor, ours);
     yield {
       workload: `2,000 scenarios over \`${protocol}\`, 32 at once`,
-      measured: `${seconds(ours.seconds)}, ${times(ratio)} the floor's ${seconds(floor.seconds)}`,
+      measured,
       target: '3× the floor',
       met: ratio <= 3,
     };
