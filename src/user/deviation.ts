@@ -211,11 +211,11 @@ function findOffGoal(message: Passage, context: GuardContext, isDirected: boolea
   if (!message.isEnglish || !brief.intent.isEnglish) {
     return isDirected || message.words.length > 3 ? undefined : problem('did not say what it wants', advice);
   }
-  if (brief.intent.values.some((value) => message.states(value))) return undefined;
   // People open with "I need help", and say the rest when they are asked.
   const isEmpty = context.view.turn > 1 && (isStockPhrase(message.folded) || contentWords(message.text).length === 0);
   const isAnswer = /^(?:yes|no|thanks?|ok|okay)\b/.test(message.folded);
-  return isEmpty || isAnswer || (isQuestion(message.text) && !isDirected)
+  const mayBeOff = isEmpty || isAnswer || (isQuestion(message.text) && !isDirected);
+  return mayBeOff && !brief.intent.values.some((value) => message.states(value))
     ? problem('did not say what it wants', advice)
     : undefined;
 }

@@ -160,8 +160,8 @@ function findStrayValue(message: Passage, { kind, details }: Decision, context: 
 
 /** As a speaker's label: "A retired teacher: Hello". */
 function beginsWithPersona(text: string, brief: Brief): boolean {
-  const label = /^([^:]+ [^:]+): /.exec(text)?.[1];
-  return label !== undefined && brief.told.text.startsWith(label);
+  const label = text.slice(0, Math.max(0, text.indexOf(': ')));
+  return label.includes(' ') && brief.told.text.startsWith(label);
 }
 
 /** "Your order number" and "Your refund has…" speak of the user's own matters as someone else's. */
