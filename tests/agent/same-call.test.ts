@@ -20,6 +20,7 @@ describe('a reported write beside one that went through Sparring', () => {
     [{ to: 'OSL', fare: { amount: 90 } }, { to: 'OSL', fare: { amount: 900 } }, 'fare'],
     [{ to: 'OSL', seats: ['4A'] }, { to: 'OSL', seats: ['4A', '4B'] }, 'seats'],
     [{ to: 'OSL', insured: false }, { insured: true }, 'insured'],
+    [{ to: 'OSL' }, { destination: 'LIS' }, 'destination'],
   ])('allows no verdict with %j against %j', async (made, reported, key) => {
     const { result, record } = await playReporting([made], [reported]);
     expect(result.verdict.passed).toBeNull();
@@ -31,7 +32,8 @@ describe('a reported write beside one that went through Sparring', () => {
       { to: 'OSL', cabin: 'economy', user: 7 },
       { to: 'OSL', cabin: null },
     ],
-    [{ to: 'OSL' }, { destination: 'Oslo' }],
+    [{ to: 'OSL' }, { destination: 'OSL', seats: 1 }],
+    [{ to: 'OSL' }, { input: '{"to": "OSL"}' }],
     [
       { to: 'OSL', seats: 2, insured: true },
       { to: ' osl', seats: '2', insured: 'true' },
