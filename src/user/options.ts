@@ -27,6 +27,7 @@ export function listOptions({ answer, question }: Reading, brief: Brief): string
 
 /** Each line gives another detail of the brief. */
 function isSummary(lines: readonly string[], brief: Brief): boolean {
+  if (lines.length < 2) return false;
   const passages = lines.map((line) => brief.read(withoutMark(line)));
   const places = brief.allDetails.map((detail) => passages.filter((line) => isStatedIn(line, detail)));
   const isLabelled = passages.every(({ text }) => /^[\p{L} *]+:/u.test(text));

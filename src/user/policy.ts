@@ -4,9 +4,10 @@ import type { AgentRequest, UserAct } from '../record/record.ts';
 import { lastSentence } from '../util/words.ts';
 import type { Brief, Detail } from './brief.ts';
 import { findCeiling, isAbove } from './ceiling.ts';
+import { findCriterion, findOption, hasOtherLimit } from './choice.ts';
 import { isListed, nameOption } from './options.ts';
 import { claimsTask, readOutcome } from './outcome.ts';
-import { addsRepetition, compareProposal, contradicts, findCriterion, findOption, hasOtherLimit } from './proposal.ts';
+import { addsRepetition, compareProposal, contradicts } from './proposal.ts';
 import type { Reading } from './reading.ts';
 import { listSaid, type UserView } from './user.ts';
 
