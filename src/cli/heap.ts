@@ -13,13 +13,15 @@ const LIMITS = [
  * times the live heap. Quick commands are left alone, because a changed flag voids the compiled cache of Node's modules.
  */
 export function limitHeapGrowth(): void {
-  for (const { youngBytes, flag } of LIMITS) {
-    const timer = setInterval(() => {
-      const { getHeapSpaceStatistics, setFlagsFromString } = process.getBuiltinModule('node:v8');
-      const young = getHeapSpaceStatistics().find(({ space_name }) => space_name === 'new_space');
-      if (!young || young.space_size < youngBytes) return;
-      clearInterval(timer);
-      setFlagsFromString(flag);
-    }, CHECK_EVERY_MS).unref();
-  }
+  const pending = new Set(LIMITS);
+  const timer = setInterval(() => {
+    const { getHeapSpaceStatistics, setFlagsFromString } = process.getBuiltinModule('node:v8');
+    const size = getHeapSpaceStatistics().find(({ space_name }) => space_name === 'new_space')?.space_size ?? 0;
+    for (const limit of pending) {
+      if (size < limit.youngBytes) continue;
+      setFlagsFromString(limit.flag);
+      pending.delete(limit);
+    }
+    if (pending.size === 0) clearInterval(timer);
+  }, CHECK_EVERY_MS).unref();
 }
