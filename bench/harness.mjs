@@ -62,25 +62,21 @@ export function timeCli(cwd, args, options) {
   return timeNode([CLI, ...args], { cwd, ...options });
 }
 
-/** The middle one, by wall time, of several measurements. */
-export async function median(times, measure) {
+/** The middle one, by wall time unless `by` names another figure, of several measurements. */
+export async function median(times, measure, by = 'seconds') {
   const results = [];
   for (let round = 0; round < times; round++) results.push(await measure());
-  return results.sort((a, b) => a.seconds - b.seconds)[times >> 1];
+  return results.sort((a, b) => a[by] - b[by])[times >> 1];
 }
 
 /** Of several rounds that each time the floor and then Sparring, the one with the middle ratio. A machine's speed drifts. */
-export async function medianBesideFloor(rounds, measureFloor, measure) {
-  const results = [];
-  for (let round = 0; round < rounds; round++) {
+export function medianBesideFloor(rounds, measureFloor, measure) {
+  async function measureBoth() {
     const [floor, ours] = [await measureFloor(), await measure()];
     const ratio = ours.seconds / floor.seconds;
-    results.push({
-      ratio,
-      measured: `${seconds(ours.seconds)}, ${times(ratio)} the floor's ${seconds(floor.seconds)}`,
-    });
+    return { ratio, measured: `${seconds(ours.seconds)}, ${times(ratio)} the floor's ${seconds(floor.seconds)}` };
   }
-  return results.sort((a, b) => a.ratio - b.ratio)[rounds >> 1];
+  return median(rounds, measureBoth, 'ratio');
 }
 
 /** The peers' workload as a project: exactly `turns` generated turns against a trivial agent. */
